@@ -1,0 +1,1 @@
+"""A linter for LLM runs that have already happened."""

@@ -1,0 +1,1 @@
+"""Runs the readers, the store and the checks together."""

@@ -1,0 +1,1 @@
+"""Rule packs, and the kinds of check behind them."""

@@ -1,0 +1,93 @@
+"""What a kind of check is. A rule is a data file that picks a kind and gives it settings."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from msgspec import Struct
+
+from retrolint.checks.analysis import Analysis
+from retrolint.model.exchange import Exchange
+from retrolint.model.finding import Finding, Result, Severity
+from retrolint.model.settings import Settings
+
+if TYPE_CHECKING:
+    from retrolint.checks.run_view import RunView
+
+
+class Options(Struct, kw_only=True, forbid_unknown_fields=True, rename="kebab"):
+    """The `[settings]` table of a rule or pack file. Subclasses give it fields."""
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+@dataclass
+class Check(Generic[OptionsT]):
+    """A kind overrides whichever of `check`, `check_run` and `explain` it needs.
+
+    `__post_init__` prepares what is reused, and raises ValueError on settings that make no sense.
+    """
+
+    options_type: ClassVar[type[Options]] = Options
+
+    name: str
+    severity: Severity
+    options: OptionsT
+    folder: Path  # of the pack, which may hold lists
+    settings: Settings
+
+    def __post_init__(self) -> None:
+        pass
+
+    def check(self, analysis: Analysis) -> Iterable[Finding]:
+        """Looks at one exchange. A pure function, so it runs on every core and its results are stored."""
+        return ()
+
+    def check_run(self, run: "RunView") -> Iterable[Finding]:
+        """Looks across the stored exchanges, on every audit. A finding about one of them sets its `position`."""
+        return ()
+
+    def explain(self, run: "RunView", shown: list[tuple[Exchange, Finding]]) -> None:
+        """Adds evidence that is costly, or depends on other runs, to this rule's findings as they are shown."""
+
+    def finding(
+        self,
+        message: str,
+        answer: str = "",
+        span: tuple[int, int] | None = None,
+        severity: Severity | None = None,
+        **evidence: Any,
+    ) -> Finding:
+        """`severity` marks a milder case of the rule, so it never exceeds the rule's own."""
+        if severity is None or severity == "error" or self.severity == "note":
+            severity = self.severity
+        if span is None:
+            return Finding(rule=self.name, severity=severity, message=message, evidence=evidence)
+        start, end = span
+        text = answer[start:end]
+        return Finding(
+            rule=self.name, severity=severity, message=message, start=start, end=end, text=text, evidence=evidence
+        )
+
+
+@dataclass
+class PackLogic(Generic[OptionsT]):
+    """What the rules of a pack share: when they apply, and the measures that they add up to."""
+
+    options_type: ClassVar[type[Options]] = Options
+
+    options: OptionsT
+    folder: Path
+    settings: Settings
+
+    def __post_init__(self) -> None:
+        pass
+
+    def begin(self, analysis: Analysis, result: Result) -> bool:
+        """Whether the exchange holds anything for the pack to check. May note in `result` why not."""
+        return True
+
+    def conclude(self, analysis: Analysis, result: Result, checks: list[Check[Any]]) -> None:
+        """Adds the pack's measures to `result`, once `checks`, its selected rules, have added their findings."""

@@ -1,0 +1,31 @@
+"""What a rule that looks across exchanges can see."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from retrolint.model.exchange import Exchange
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from retrolint.store.database import Store
+
+
+@dataclass
+class RunView:
+    """A stored run whose exchanges have been through `Check.check`. `docs/store.md` has the tables."""
+
+    store: "Store"
+    run_id: int
+    name: str
+
+    def query(self, sql: str, **parameters: object) -> "pl.DataFrame":
+        """`$run_id` stands for this run."""
+        return self.store.query(sql, **parameters, **({"run_id": self.run_id} if "$run_id" in sql else {}))
+
+    def exchanges(self, positions: Iterable[int] | None = None) -> Iterator[tuple[int, Exchange]]:
+        """Whole exchanges with their positions, in order."""
+        from retrolint.store.loading import load_exchanges
+
+        return load_exchanges(self.store, self.run_id, positions)

@@ -1,0 +1,1 @@
+"""Statistics over whole runs: diff, variance and retrieval."""

@@ -1,0 +1,55 @@
+"""What the rules say about an exchange."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Severity = Literal["note", "warning", "error"]
+SEVERITIES: tuple[Severity, ...] = ("note", "warning", "error")
+
+Outcome = Literal["answered", "abstained", "tool-call", "empty", "error", "not-stored"]
+
+
+class Finding(Struct, kw_only=True, gc=False):
+    """One flag.
+
+    `message` and `text` get posted and committed, so they never quote the context or the question. `evidence` may.
+    Reports understand three of its keys:
+
+    - `details`: sentences to show under the message.
+    - `look_for`: the text to find in the context as the nearest evidence, where that is not `text`.
+    - `nearest`: that evidence, as a `Passage`. It is filled in when the finding is shown.
+    """
+
+    rule: str
+    severity: Severity
+    message: str
+    start: int | None = None  # in code points of the answer
+    end: int | None = None
+    text: str | None = None
+    evidence: dict[str, Any] = {}
+    key: str = ""  # set by the engine; the same wherever this rule flags this text in the same answer to the same input
+    position: int | None = None  # of the exchange in its run; None for a finding about the whole run
+
+
+class Passage(Struct, gc=False):
+    """A stretch of what the model was given."""
+
+    context: int | None  # index into the exchange's contexts; None for its question
+    start: int
+    end: int
+    excerpt: str  # the stretch with some text around it
+    offset: int  # where the excerpt starts
+
+
+class Result(Struct, kw_only=True, gc=False):
+    """The audit of one exchange."""
+
+    outcome: Outcome
+    unchecked: str | None = None  # why grounding could not be checked
+    risk: float | None = None
+    suspect: bool = False
+    packs: list[str] = []  # those that found something to check
+    values: dict[str, float] = {}  # by measure; a measure that does not apply is left out
+    findings: list[Finding] = []
+    failures: list[str] = []  # rules that crashed on this exchange, each with its error

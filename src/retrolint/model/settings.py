@@ -1,0 +1,22 @@
+"""The settings of `retrolint.toml`."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+SETTINGS_FILE = Path("retrolint.toml")
+
+
+class Settings(Struct, kw_only=True, forbid_unknown_fields=True, rename="kebab"):
+    select: list[str] = []  # names or globs of the rules and packs to run; empty means all
+    ignore: list[str] = []
+    rule_folders: list[str] = []
+    allow: list[str] = []  # terms that are never a leak
+    abstentions: list[str] = []  # phrases that decline to answer, beside the built-in ones
+    language: str | None = None  # an ISO 639-1 code; None detects it for each answer
+    corpus: str | None = None
+    decisions: str = "retrolint-decisions.jsonl"
+    volatile: list[str] = []  # patterns of request text that `diff` disregards
+    packs: dict[str, dict[str, Any]] = {}  # overrides of a pack's settings
+    rules: dict[str, dict[str, Any]] = {}  # overrides of a rule's severity and settings

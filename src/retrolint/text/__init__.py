@@ -1,0 +1,1 @@
+"""Words, names, numbers and sentences, for any rule to use."""
