@@ -1,0 +1,172 @@
+"""Reads a request. Providers differ in little but their names for the same few things."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from retrolint.model.exchange import Context, Exchange
+from retrolint.readers.dialects.messages import new_transcript
+from retrolint.readers.dialects.transcript import Transcript, split_reasoning
+from retrolint.readers.values import Json, as_dict, as_list, as_text, dicts, dig, first
+
+SYSTEM_FIELDS = ("system", "instructions", "systemInstruction", "system_instruction", "preamble")
+TURN_FIELDS = ("messages", "contents", "input", "prompt")
+_TOOL_FIELDS = ("tools", "functions", "toolConfig")
+_NOT_SETTINGS = {
+    *SYSTEM_FIELDS, *TURN_FIELDS, *_TOOL_FIELDS,
+    "model", "modelId", "documents", "images", "context", "suffix", "previous_response_id", "cachedContent",
+    "cached_content", "conversation", "metadata", "user",
+}  # fmt: skip
+_SETTING_GROUPS = {"options", "generation_config", "inference_config", "config", "extra_body"}
+_SETTING_NAMES = {
+    **dict.fromkeys(
+        ("max_completion_tokens", "max_output_tokens", "num_predict", "max_new_tokens", "max_gen_toks"), "max_tokens"
+    ),
+    "max_tokens_to_sample": "max_tokens",
+    "stop_sequences": "stop",
+    "random_seed": "seed",
+}
+_ON_THE_SERVER = {
+    "previous_response_id": "earlier turns were kept on the server and are not in the log",
+    "conversation": "earlier turns were kept on the server and are not in the log",
+    "context": "earlier turns are in the log only as token ids",
+    "cachedContent": "the cached part of the prompt is not in the log",
+    "cached_content": "the cached part of the prompt is not in the log",
+}
+
+
+def is_request(body: Any) -> bool:
+    return isinstance(body, dict) and (
+        isinstance(first(body, "messages", "contents"), list | dict)
+        or ("model" in body and not body.keys().isdisjoint(TURN_FIELDS))
+    )
+
+
+def read_request(body: Json, earlier: list[Any] | None = None) -> Exchange:
+    """`earlier` holds the turns that the request refers to on the server, where the log has them."""
+    transcript = new_transcript("user")
+    if system := first(body, *SYSTEM_FIELDS) or first(body.get("config"), *SYSTEM_FIELDS):
+        transcript.read(first(system, "parts") or system, "system")
+    tools = _tools(body)
+    if tools:
+        transcript.read(as_text(tools), "tools")
+    for document in as_list(body.get("documents")):
+        transcript.document(first(document, "text", "data") or document, id=dig(document, "id"))
+    if earlier:
+        transcript.read(earlier, "user")
+    _read_turns(transcript, body)
+    for name in () if earlier else _ON_THE_SERVER.keys() & body.keys():
+        if body[name]:
+            transcript.hide(_ON_THE_SERVER[name])
+
+    question, contexts = split_question(transcript)
+    params = settings(body)
+    return Exchange(
+        question=question,
+        contexts=contexts,
+        hidden=transcript.hidden,
+        earlier_calls=[call for _, call in transcript.calls],
+        model=as_text(first(body, "model", "modelId")),
+        params=params,
+        output_schema=output_schema(params),
+        tool_schemas=_tool_schemas(tools),
+    )
+
+
+def _read_turns(transcript: Transcript, body: Json) -> None:
+    turns = first(body, *TURN_FIELDS)
+    if dig(body, "prompt", "id"):
+        transcript.hide("the prompt template was kept on the server and is not in the log")
+        transcript.read(dig(body, "prompt", "variables"), "document")
+        turns = body.get("input")
+    if isinstance(dig(turns, 0), int):
+        transcript.hide("the prompt is in the log only as token ids")
+        return
+    for turn in as_list(turns):
+        transcript.read({"role": "user", **turn} if isinstance(turn, dict) and "parts" in turn else turn)
+    transcript.read(body.get("suffix"))
+    if body.get("images"):
+        transcript.read({"type": "image"})
+
+
+def split_question(transcript: Transcript) -> tuple[str | None, list[Context]]:
+    """The last user turn, and all the rest."""
+    question, contexts = None, []
+    for turn in reversed(transcript.turns):
+        if question is None and turn.role == "user":
+            question = turn.text
+            continue
+        if turn.role == "assistant":
+            turn.text, _ = split_reasoning(turn.text)
+        contexts.append(turn)
+    return question, contexts[::-1]
+
+
+@lru_cache(maxsize=4096)
+def snake_case(name: str) -> str:
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name)).strip("_").lower()
+
+
+def settings(fields: Json) -> Json:
+    """The parameters in `fields`, at one level and under one name each."""
+    found = {}
+    for name, value in fields.items():
+        if value is None or name in _NOT_SETTINGS:
+            continue
+        name = snake_case(name) or name
+        if name in _SETTING_GROUPS and isinstance(value, dict):
+            found |= settings(value)
+        else:
+            found[_SETTING_NAMES.get(name, name)] = value
+    return found
+
+
+def output_schema(params: Json) -> Json | None:
+    wanted = (
+        first(params, "response_format", "output_format", "format")
+        or dig(params, "text", "format")
+        or dig(params, "output_config", "format")
+    )
+    schema = first(params, "response_json_schema", "guided_json") or first(
+        first(wanted, "json_schema") or wanted, "schema"
+    )
+    if isinstance(schema, dict):
+        return schema
+    if dig(wanted, "type") in ("object", "array"):  # Ollama takes the schema itself
+        return as_dict(wanted)
+    if isinstance(schema := params.get("response_schema"), dict):
+        return as_dict(_from_openapi(schema))
+    any_json = wanted == "json" or dig(wanted, "type") == "json_object"
+    return {} if any_json or params.get("response_mime_type") == "application/json" else None
+
+
+def _from_openapi(schema: Any) -> Any:
+    """Gemini writes its types in capitals, and `nullable` for a union with null."""
+    if isinstance(schema, list):
+        return [_from_openapi(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    converted = {name: _from_openapi(value) for name, value in schema.items()}
+    if isinstance(kind := schema.get("type"), str):
+        converted["type"] = [kind.lower(), "null"] if schema.get("nullable") is True else kind.lower()
+    return converted
+
+
+def _tools(body: Json) -> list[Json]:
+    listed = first(body, "tools", "functions") or dig(body, "toolConfig", "tools")
+    return [
+        as_dict(first(tool, "function", "toolSpec")) or tool
+        for group in dicts(listed)
+        for tool in dicts(first(group, "functionDeclarations", "function_declarations") or group)
+    ]
+
+
+def _tool_schemas(tools: list[Json]) -> dict[str, Json]:
+    schemas = {}
+    for tool in tools:
+        schema = first(
+            tool, "parameters", "input_schema", "parametersJsonSchema", "parameters_json_schema", "inputSchema"
+        )
+        if isinstance(name := tool.get("name"), str):
+            schemas[name] = as_dict(_from_openapi(first(schema, "json") or schema))
+    return schemas

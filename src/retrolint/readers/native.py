@@ -1,0 +1,157 @@
+"""The native record: every container is read into it, and `export` writes it."""
+
+from typing import Any
+
+import msgspec
+
+from retrolint.model.exchange import Body, Exchange
+from retrolint.readers import fields
+from retrolint.readers.bodies import keep, read_bodies
+from retrolint.readers.clipping import missing_evidence
+from retrolint.readers.dialects.messages import is_message
+from retrolint.readers.dialects.request import output_schema, read_request
+from retrolint.readers.dialects.response import decode_response, is_response, read_response
+from retrolint.readers.dialects.transcript import split_reasoning
+from retrolint.readers.redaction import scrub_text
+from retrolint.readers.values import BODY_FIELDS, Json, as_dict, as_integer, as_list, as_text, dumps, plain
+
+_TEXT_FIELDS = frozenset({"question", "contexts", "more_contexts", "answer", "program"})
+FIELDS = frozenset(
+    {*fields.READERS, *_TEXT_FIELDS, *BODY_FIELDS, "score", "scores", "params", "stored", "wire", "earlier_turns"}
+)
+_ALWAYS_EXPORTED = ("model", "question", "contexts", "answer", "citations")
+_BARE = frozenset({"id", "scope", "repeat", "score", "answerable", *BODY_FIELDS})
+
+
+def from_native(record: Json) -> list[Exchange]:
+    """One exchange, or one for each choice in the response."""
+    return read_record(plain(record))
+
+
+def read_record(record: Json) -> list[Exchange]:
+    """`from_native` for a record that came through `values.loads`, and so holds only valid text and numbers."""
+    if "stored" in record and "answer" in record:
+        exchanges = [_exported(record)]
+    else:
+        exchanges = read_bodies(record)
+        if record.get("answer") is not None:
+            del exchanges[1:]
+    for choice, exchange in enumerate(exchanges):
+        _read_flat_fields(record, exchange)
+        if len(exchanges) > 1 and exchange.repeat is not None:
+            exchange.repeat = exchange.repeat * len(exchanges) + choice
+        if not record.keys() <= _BARE or _may_hold_secrets(exchange):
+            _scrub(exchange)
+        exchange.hidden = exchange.hidden or missing_evidence(exchange)
+    return exchanges
+
+
+def _exported(record: Json) -> Exchange:
+    """An export's flat fields are complete, so its bodies are kept but not read again."""
+    exchange = Exchange()
+    for name in BODY_FIELDS:
+        facts = as_dict(as_dict(record["stored"]).get(name))
+        if (body := keep(record.get(name), wire=bool(facts.get("wire")))) and facts.get("redacted"):
+            body.sha256, body.size, body.redacted = str(facts.get("sha256")), as_integer(facts.get("size")) or 0, True
+        setattr(exchange, name, body)
+    return exchange
+
+
+def _read_flat_fields(record: Json, exchange: Exchange) -> None:
+    if not _TEXT_FIELDS.isdisjoint(record):
+        _read_question(record, exchange)
+        _read_answer(record.get("answer"), exchange, exported="stored" in record)
+        if record.get("program"):
+            exchange.programs = fields.programs(record["program"])
+    for name, value in record.items():
+        if name in ("score", "scores"):
+            exchange.scores = exchange.scores | (fields.scores(value) if value is not None or name == "score" else {})
+        elif value is None:
+            continue
+        elif name == "params":
+            exchange.params = exchange.params | fields.params(value)
+            if exchange.output_schema is None:
+                exchange.output_schema = output_schema(exchange.params)
+        elif read := fields.READERS.get(name):
+            setattr(exchange, name, read(value))
+    exchange.model = exchange.model or exchange.revision
+
+
+def _read_question(record: Json, exchange: Exchange) -> None:
+    question = record.get("question")
+    if record.get("contexts") is not None:
+        exchange.contexts = [fields.context(item) for item in as_list(record["contexts"]) if item not in (None, "")]
+    if any(map(is_message, as_list(question))):
+        asked = read_request({"messages": question})
+        exchange.question, exchange.hidden = asked.question, exchange.hidden or asked.hidden
+        exchange.contexts, exchange.earlier_calls = asked.contexts + exchange.contexts, asked.earlier_calls
+    elif question is not None:
+        exchange.question = as_text(question)
+    if more := record.get("more_contexts"):
+        exchange.contexts = exchange.contexts + [fields.context(item) for item in as_list(more)]
+
+
+def _read_answer(answer: Any, exchange: Exchange, *, exported: bool) -> None:
+    if isinstance(answer, dict | list) and (is_message(answer) or is_response(decode_response(answer))):
+        read = read_response(decode_response(answer), exchange)[0]
+        exchange.answer = read.answer
+    elif (text := as_text(answer)) is not None:
+        exchange.answer, thoughts = (text, []) if exported else split_reasoning(text)
+        exchange.reasoning = "\n\n".join(thoughts) or exchange.reasoning
+
+
+def _may_hold_secrets(exchange: Exchange) -> bool:
+    """Text that was taken whole from a clean body is clean. A stream can split a key between its events."""
+    request, response = exchange.request, exchange.response
+    return bool((request and request.redacted) or (response and (response.redacted or response.content[:1] != b"{")))
+
+
+def _scrub(holder: msgspec.Struct) -> None:
+    for name in holder.__struct_fields__:
+        value = getattr(holder, name)
+        if isinstance(value, str):
+            if len(value) > 8:
+                setattr(holder, name, scrub_text(value))
+        elif value and isinstance(value, list):
+            if isinstance(value[0], str):
+                setattr(holder, name, [scrub_text(item) for item in value])
+            else:
+                for item in value:
+                    _scrub(item)
+
+
+def to_native(exchange: Exchange) -> bytes:
+    """One line of JSON, with its line break. Reading it gives the same exchange."""
+    record = {
+        name: value
+        for name, value in msgspec.structs.asdict(exchange).items()
+        if name in _ALWAYS_EXPORTED or (name not in ("file", "line") and value not in (None, [], {}))
+    }
+    record["contexts"] = [{"role": context.role, **msgspec.to_builtins(context)} for context in exchange.contexts]
+    for name in ("expected_ids", "output_schema"):  # empty is not the same as absent
+        if (value := getattr(exchange, name)) is not None:
+            record[name] = value
+    if len(exchange.programs) == 1:
+        record["program"] = record.pop("programs")[0]
+    if len(exchange.expected) == 1 and exchange.expected[0]:
+        record["expected"] = exchange.expected[0]
+    if exchange.scores.keys() == {"score"}:
+        record["score"] = record.pop("scores")["score"]
+    record["stored"] = {}
+    for name in BODY_FIELDS:
+        if body := record.pop(name, None):
+            record[name] = _embedded(body)
+            record["stored"][name] = {key: getattr(body, key) for key in ("sha256", "size", "wire", "redacted")}
+    return dumps(record) + b"\n"
+
+
+def _embedded(body: Body) -> msgspec.Raw | str:
+    """As an object where its bytes can stand in a line of JSON unchanged, and otherwise as its exact text."""
+    content = body.content
+    if content.startswith(b"{") and content.endswith(b"}") and b"\n" not in content and b"\r" not in content:
+        try:
+            msgspec.json.decode(content)
+            return msgspec.Raw(content)
+        except msgspec.DecodeError:
+            pass
+    return content.decode()

@@ -1,0 +1,174 @@
+"""JSON as logs really hold it, and forgiving access to values whose shape nobody promised."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+Json = dict[str, Any]
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_LENIENT = json.JSONDecoder(strict=False)
+_PUNCTUATION = re.compile(r"[\s,:]*")
+_ENCODER = msgspec.json.Encoder(enc_hook=str)
+BODY_FIELDS = ("request", "response")
+
+
+def loads(data: bytes | str | msgspec.Raw) -> Any:
+    """Also takes what Python's own writer emits: NaN becomes null, and half a surrogate pair becomes U+FFFD."""
+    try:
+        return msgspec.json.decode(data)
+    except (msgspec.DecodeError, UnicodeError):
+        return plain(_LENIENT.decode(data if isinstance(data, str) else bytes(data).decode()))
+
+
+def load_record(data: bytes, bodies: tuple[str, ...] = BODY_FIELDS) -> Any:
+    """Like `loads`, but the fields named in `bodies` stay as their exact bytes where they are objects."""
+    try:
+        fields = _FIELDS.decode(data)
+    except (msgspec.DecodeError, UnicodeError):
+        value = loads(data)
+        if not isinstance(value, dict):
+            return value
+        fields = dict(_slices(data.decode()))
+    return {
+        name: raw if name in bodies and memoryview(raw)[0] == ord("{") else loads(raw) for name, raw in fields.items()
+    }
+
+
+def _slices(text: str) -> Iterator[tuple[str, msgspec.Raw]]:
+    """The fields of an object that only the lenient parser accepts."""
+
+    def skip(position: int) -> int:
+        return match.end() if (match := _PUNCTUATION.match(text, position)) else position
+
+    position = skip(text.index("{") + 1)
+    while text[position] != "}":
+        name, position = _LENIENT.raw_decode(text, position)
+        start = skip(position)
+        _, end = _LENIENT.raw_decode(text, start)
+        yield plain(name), msgspec.Raw(text[start:end].encode())
+        position = skip(end)
+
+
+def plain(value: Any) -> Any:
+    """The value with only valid Unicode and finite numbers in it."""
+    if isinstance(value, str):
+        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {plain(str(key)): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value
+
+
+def dumps(value: Any) -> bytes:
+    return _ENCODER.encode(value)
+
+
+def parsed(value: Any) -> Any:
+    """What a JSON object or array in a string stands for; any other value as it is."""
+    if isinstance(value, msgspec.Raw):
+        return loads(value)
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        try:
+            return loads(value)
+        except ValueError:
+            return value
+    return value
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """The value at `path`, or None where a step is missing."""
+    for step in path:
+        if isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(value, list) and isinstance(step, int) and -len(value) <= step < len(value):
+            value = value[step]
+        else:
+            return None
+    return value
+
+
+def first(fields: Any, *names: str) -> Any:
+    """The value of the first of `names` that is present and not null."""
+    if isinstance(fields, dict):
+        for name in names:
+            if (value := fields.get(name)) is not None:
+                return value
+    return None
+
+
+def as_dict(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def dicts(value: Any) -> list[Json]:
+    return [item for item in as_list(value) if isinstance(item, dict)]
+
+
+def as_text(value: Any) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    return dumps(value).decode() if isinstance(value, dict | list | bool | msgspec.Raw) else str(value)
+
+
+def as_number(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None
+
+
+def as_integer(value: Any) -> int | None:
+    number = as_number(value)
+    return int(number) if number is not None and number.is_integer() and abs(number) < 2**31 else None
+
+
+_TRUTHS = {"true": True, "yes": True, "1": True, "1.0": True, "false": False, "no": False, "0": False, "0.0": False}
+_VERDICTS = {"pass": 1.0, "passed": 1.0, "correct": 1.0, "fail": 0.0, "failed": 0.0, "incorrect": 0.0, "wrong": 0.0}
+
+
+def as_flag(value: Any) -> bool | None:
+    return _TRUTHS.get(str(value).strip().lower())
+
+
+def as_grade(value: Any) -> float | None:
+    """A number, a boolean, or a word such as "pass"."""
+    if (number := as_number(value)) is not None or not isinstance(value, str):
+        return number
+    return _VERDICTS.get(value.strip().lower(), as_number(as_flag(value)))
+
+
+def as_moment(value: Any) -> datetime | None:
+    """From ISO 8601, or from Unix time in any unit from seconds to nanoseconds. A time with no zone is taken as UTC."""
+    try:
+        if (number := as_number(value)) is not None:
+            while number > 1e11:
+                number /= 1000
+            return datetime.fromtimestamp(number, UTC) if number > 1e8 else None
+        moment = datetime.fromisoformat(str(value))
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def as_time(value: Any) -> str | None:
+    return moment.isoformat() if value and (moment := as_moment(value)) else None
+
+
+def milliseconds_between(start: Any, end: Any) -> float | None:
+    began, ended = as_moment(start), as_moment(end)
+    return (ended - began).total_seconds() * 1000 if began and ended else None
