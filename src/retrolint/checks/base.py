@@ -13,6 +13,8 @@ from retrolint.model.finding import Finding, Result, Severity
 from retrolint.model.settings import Settings
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from retrolint.checks.run_view import RunView
 
 
@@ -91,3 +93,11 @@ class PackLogic(Generic[OptionsT]):
 
     def conclude(self, analysis: Analysis, result: Result, checks: list[Check[Any]]) -> None:
         """Adds the pack's measures to `result`, once `checks`, its selected rules, have added their findings."""
+
+    def measure_run(self, run: "RunView") -> "pl.DataFrame | None":
+        """Measures whose values depend on the whole run: a `position` column, and a column for each."""
+        return None
+
+    def summarise(self, run: "RunView") -> dict[str, Any] | None:
+        """The pack's own section of the run's summary, as JSON data."""
+        return None

@@ -3,6 +3,7 @@
 import importlib
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -36,11 +37,13 @@ class Ruleset:
         self.active: list[ActivePack] = []
         self.measures: dict[str, MeasureSpec] = {}
         for pack in self.packs:
-            if checks := [self._check(rule) for rule in pack.rules if self._selected(rule.name)]:
+            checks = [self._check(rule) for rule in pack.rules if self._selected(rule.name)]
+            if checks or (not pack.rules and self._selected(pack.name)):  # a pack may only measure
                 self.active.append(ActivePack(pack.name, self._logic(pack), checks))
                 self.measures |= pack.spec.measures
         self.checks = {check.name: check for pack in self.active for check in pack.checks}
 
+    @cached_property
     def fingerprint(self) -> str:
         """Changes with anything that can change a result: the settings, the files that they name, or the code."""
         digest = xxhash.xxh3_128(msgspec.json.encode(self.settings, order="sorted"))
@@ -62,7 +65,7 @@ class Ruleset:
     def _refuse_unknown_names(self) -> None:
         settings, packs, rules = self.settings, [pack.name for pack in self.packs], list(self.rules)
         patterns = [*settings.select, *settings.ignore]
-        unknown = [(name, packs + rules) for name in patterns if not any(matches(rule, name) for rule in rules)]
+        unknown = [(name, packs + rules) for name in patterns if not any(matches(n, name) for n in packs + rules)]
         unknown += [(name, packs) for name in settings.packs if name not in packs]
         unknown += [(name, rules) for name in settings.rules if name not in rules]
         for name, known in unknown:

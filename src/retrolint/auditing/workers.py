@@ -1,0 +1,74 @@
+"""Spreads work over the cores."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from typing import Any, Self, TypeVar
+
+from retrolint.model.errors import RetrolintError
+
+T = TypeVar("T")
+
+# Starting workers takes about a second, so a job is first given that long without them, unless it is plainly large.
+_PATIENCE_SECONDS = 1.0
+_LARGE_BYTES = 8_000_000
+# Each worker holds its own word lists, and one process writes the store for them all.
+_MOST_BY_DEFAULT = 8
+
+
+class Workers:
+    def __init__(self, jobs: int | None = None) -> None:
+        self._jobs = jobs
+        self._pool: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+            self._pool = None
+
+    def run(self, calls: Iterable[Callable[[], T]], size: int = 0) -> Iterator[T]:
+        """The result of each call, in order. `size` is about how many bytes they will read."""
+        calls = iter(calls)
+        patient_until = time.monotonic() + (0 if size > _LARGE_BYTES or self._pool else _PATIENCE_SECONDS)
+        for call in calls:
+            if self._jobs != 1 and time.monotonic() >= patient_until:
+                yield from self._in_parallel(call, calls)
+                return
+            yield call()
+
+    def _in_parallel(self, first: Callable[[], T], rest: Iterator[Callable[[], T]]) -> Iterator[T]:
+        # Unlike multiprocessing, loky starts fresh interpreters without running the caller's script again.
+        import loky
+
+        jobs = self._jobs or min(loky.cpu_count(), _MOST_BY_DEFAULT)
+        self._pool = self._pool or loky.ProcessPoolExecutor(
+            jobs, initializer=_start_worker, initargs=(os.getpid(),), env={"POLARS_MAX_THREADS": "1"}
+        )
+        pending: deque[Future[T]] = deque([self._pool.submit(first)])
+        try:
+            for call in rest:
+                pending.append(self._pool.submit(call))
+                if len(pending) > 4 * jobs:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        except BrokenExecutor as error:
+            raise RetrolintError("A worker was killed, perhaps for lack of memory. Try --jobs 1.") from error
+
+
+def _start_worker(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)

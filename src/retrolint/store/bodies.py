@@ -1,0 +1,71 @@
+"""Keeps a body byte for byte without keeping its long texts twice.
+
+The prompt is in the request and in `texts`; the answer is in the response and in its own column. So each is cut out
+of the body, where its JSON form is found there exactly, and put back on reading.
+"""
+
+from collections.abc import Sequence
+from json.encoder import encode_basestring, encode_basestring_ascii
+
+from retrolint.model.exchange import Exchange
+
+# Where in the remaining bytes, which of the texts, and whether its non-ASCII characters were escaped.
+Cut = tuple[int, int, bool]
+
+_SHORTEST_CUT = 64
+_TRIES = 8
+
+
+def request_texts(exchange: Exchange) -> list[str | None]:
+    return [exchange.question, *(context.text for context in exchange.contexts)]
+
+
+def response_texts(exchange: Exchange) -> list[str | None]:
+    return [exchange.reasoning, exchange.answer]
+
+
+def cut(body: bytes, texts: Sequence[str | None]) -> tuple[str, list[Cut]]:
+    escaped = body.isascii()
+    found: list[tuple[int, int, int]] = []
+    cursor = 0
+    for index, text in enumerate(texts):
+        if text is None or len(text) < _SHORTEST_CUT:
+            continue
+        literal = _literal(text, escaped)
+        if (start := _find(body, literal, cursor)) >= 0:
+            found.append((start, start + len(literal), index))
+            # Contexts come in the body's order; the question, at index 0, can be anywhere among them.
+            cursor = start + len(literal) if index else 0
+    kept: list[bytes] = []
+    cuts: list[Cut] = []
+    copied = length = 0
+    for start, end, index in sorted(found):
+        if start >= copied:
+            kept.append(body[copied:start])
+            length += start - copied
+            cuts.append((length, index, escaped))
+            copied = end
+    return b"".join([*kept, body[copied:]]).decode(), cuts
+
+
+def restore(remainder: str, cuts: Sequence[Cut], texts: Sequence[str | None]) -> bytes:
+    body, pieces, copied = remainder.encode(), [], 0
+    for offset, index, escaped in cuts:
+        pieces += [body[copied:offset], _literal(texts[index] or "", escaped)]
+        copied = offset
+    return b"".join([*pieces, body[copied:]])
+
+
+def _literal(text: str, escaped: bool) -> bytes:
+    return (encode_basestring_ascii if escaped else encode_basestring)(text).encode()[1:-1]
+
+
+def _find(body: bytes, literal: bytes, start: int) -> int:
+    """Searches for the opening alone: preparing a search for a whole prompt costs more than the search."""
+    opening = literal[:_SHORTEST_CUT]
+    for _ in range(_TRIES):
+        start = body.find(opening, start)
+        if start < 0 or body.startswith(literal, start):
+            return start
+        start += 1
+    return -1

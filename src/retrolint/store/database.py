@@ -1,0 +1,122 @@
+"""Queries and transactions on the store."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import polars as pl
+
+from retrolint.model.errors import RetrolintError
+from retrolint.store import files
+
+_STORAGE_FAULTS = (
+    duckdb.IOException,
+    duckdb.FatalException,
+    duckdb.TransactionException,
+    duckdb.SerializationException,
+    duckdb.OutOfMemoryException,
+)
+
+
+class QueryError(RetrolintError):
+    """A user's SQL is wrong, or not allowed."""
+
+
+class _ArrowStream:
+    """Shows DuckDB only a frame's Arrow interface. Given the frame itself, it would ask for PyArrow."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self.__arrow_c_stream__ = frame.__arrow_c_stream__
+
+
+class Store:
+    """DuckDB admits one process at a time, so the file is held only within `opened`, or for a single call."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        self._connection = None if path else files.connect(None)
+        self._column_types: dict[str, dict[str, str]] = {}
+
+    @contextmanager
+    def opened(self, create: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
+        """May be nested. A store that does not exist reads as empty, and is made only on request."""
+        if self._connection or not self.path:
+            assert self._connection
+            yield self._connection
+            return
+        if create and not self.path.exists():
+            files.create(self.path)
+        try:
+            with files.connect(self.path if self.path.exists() else None) as self._connection:
+                yield self._connection
+        except duckdb.Error as error:
+            if not isinstance(error, _STORAGE_FAULTS) and "read-only mode" not in str(error):
+                raise
+            raise RetrolintError(
+                f"The store at {self.path} failed: {error}\n"
+                "The unfinished step was undone. Fix the cause and run again, or use another store with --db."
+            ) from error
+        finally:
+            self._connection = None
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.opened() as connection:
+            connection.begin()
+            try:
+                yield
+            except BaseException:
+                with suppress(duckdb.Error):  # the first error is the one to report
+                    connection.rollback()
+                raise
+            connection.commit()
+
+    def rows(self, sql: str, **parameters: object) -> list[tuple[Any, ...]]:
+        """`$name` in the SQL is a parameter. A parameter that is a frame is instead the table `name`."""
+        with self._bound(parameters) as (connection, values):
+            return connection.execute(sql, values).fetchall()
+
+    def query(self, sql: str, **parameters: object) -> pl.DataFrame:
+        """Like `rows`, for results that are large or wanted as a frame."""
+        with self._bound(parameters) as (connection, values):
+            return pl.DataFrame(connection.sql(sql, params=values or None))
+
+    def append(self, table: str, frame: pl.DataFrame) -> None:
+        """Columns go by name. Lists and maps are given as JSON text, which is far quicker to build."""
+        if table not in self._column_types:
+            self._column_types[table] = {name: kind for name, kind, *_ in self.rows(f"DESCRIBE {table}")}
+        nested = {name for name, kind in self._column_types[table].items() if kind.endswith((")", "]"))}
+        columns = ", ".join(f'"{name}"::JSON AS "{name}"' if name in nested else f'"{name}"' for name in frame.columns)
+        self.rows(f"INSERT INTO {table} BY NAME SELECT {columns} FROM incoming", incoming=frame)
+
+    def user_query(self, sql: str, seconds: float | None = None) -> pl.DataFrame:
+        """Runs SQL that a user wrote. It can read the store, and nothing else."""
+        with self.opened() as connection:
+            timer = threading.Timer(seconds or threading.TIMEOUT_MAX, connection.interrupt)
+            connection.execute("BEGIN TRANSACTION READ ONLY")
+            timer.start()
+            try:
+                if [statement.type for statement in connection.extract_statements(sql)] != [duckdb.StatementType.SELECT]:
+                    raise QueryError("Give a single query that only reads, such as a SELECT.")
+                # Running it to the end here raises DuckDB's own errors; Polars would blur those of a stream.
+                return pl.DataFrame(connection.sql(sql).execute())
+            except duckdb.InterruptException as error:
+                raise QueryError(f"The query was stopped after {seconds} s.") from error
+            except (duckdb.Error, pl.exceptions.PolarsError) as error:
+                raise QueryError(str(error)) from error
+            finally:
+                timer.cancel()
+                connection.rollback()
+
+    @contextmanager
+    def _bound(self, parameters: dict[str, object]) -> Iterator[tuple[duckdb.DuckDBPyConnection, dict[str, object]]]:
+        frames = {name: value for name, value in parameters.items() if isinstance(value, pl.DataFrame)}
+        with self.opened() as connection:
+            for name, frame in frames.items():
+                connection.register(name, _ArrowStream(frame))
+            yield connection, {name: value for name, value in parameters.items() if name not in frames}
+            for name in frames:
+                connection.unregister(name)

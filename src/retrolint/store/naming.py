@@ -1,0 +1,33 @@
+"""What a run is called."""
+
+import itertools
+import re
+from collections.abc import Collection, Iterable
+from pathlib import PurePath
+
+# Only extensions, so that `qwen2.5-7b.jsonl.gz` keeps its dot.
+_EXTENSIONS = re.compile(r"(?<=.)(\.(jsonl?|ndjson|gz|zstd?|csv|tsv|parquet|ya?ml|har|eval|db|sqlite3?|xlsx|txt|log))+$", re.I)
+
+
+def name_candidates(path: PurePath, part: str = "") -> list[str]:
+    """The file's name, then that with more and more of its path, and last with its extension."""
+    stem, folders = _EXTENSIONS.sub("", path.name), path.parent.parts[1 if path.anchor else 0 :]
+    names = ["/".join([*folders[len(folders) - depth :], stem]) for depth in range(len(folders) + 1)]
+    names += [name.removesuffix(stem) + path.name for name in names]
+    return [with_part(name, part) for name in names]
+
+
+def with_part(name: str, part: str) -> str:
+    return f"{name}/{part}" if part else name
+
+
+def distinct_name(path: PurePath, part: str, rivals: Iterable[PurePath], taken: Collection[str]) -> str:
+    """The shortest name that no other log has, or could have."""
+    claimed = {name for rival in rivals if rival != path for name in name_candidates(rival, part)}.union(taken)
+    candidates = name_candidates(path, part)
+    return next((name for name in candidates if name not in claimed), None) or earlier_name(candidates[0], taken)
+
+
+def earlier_name(name: str, taken: Collection[str]) -> str:
+    """The name that a run takes when a newer reading of its log replaces it."""
+    return next(f"{name}@{version}" for version in itertools.count(1) if f"{name}@{version}" not in taken)

@@ -1,0 +1,138 @@
+"""Exchanges and results as rows of the store's tables. Pure, so that workers can do it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+import polars as pl
+import xxhash
+
+from retrolint.model.exchange import Body, Exchange
+from retrolint.model.finding import Finding, Result
+from retrolint.store import bodies
+
+Columns = dict[str, Any]  # the Polars type of each column; JSON stands for a value that is written as JSON text
+JSON = object()
+
+# The fields of an exchange that are columns of `records` as they stand.
+DIRECT_FIELDS: Columns = {
+    "id": pl.String,
+    "call_id": pl.String,
+    "scope": pl.String,
+    "repeat": pl.Int64,
+    "file": pl.String,
+    "line": pl.Int64,
+    "hidden": pl.String,
+    "answer": pl.String,
+    "reasoning": pl.String,
+    "citations": JSON,
+    "tool_calls": JSON,
+    "earlier_calls": JSON,
+    "programs": JSON,
+    "expected": JSON,
+    "answerable": pl.Boolean,
+    "expected_ids": JSON,
+    "scores": JSON,
+    "model": pl.String,
+    "revision": pl.String,
+    "fingerprint": pl.String,
+    "params": JSON,
+    "output_schema": JSON,
+    "tool_schemas": JSON,
+    "finish_reason": pl.String,
+    "error": pl.String,
+    "latency_ms": pl.Float64,
+    "time": pl.String,
+    "tags": JSON,
+    "stamp": JSON,
+}
+BODY_FIELDS: Columns = {"sha256": pl.String, "size": pl.Int64, "wire": pl.Boolean, "redacted": pl.Boolean}
+FINDING_FIELDS: Columns = {
+    "position": pl.Int64,
+    "key": pl.String,
+    "rule": pl.String,
+    "severity": pl.String,
+    "start": pl.Int64,
+    "end": pl.Int64,
+    "text": pl.String,
+    "message": pl.String,
+    "evidence": JSON,
+}
+_RESULT_FIELDS: Columns = {
+    "outcome": pl.String,
+    "unchecked": pl.String,
+    "risk": pl.Float64,
+    "suspect": pl.Boolean,
+    "packs": JSON,
+    "values": JSON,
+    "failures": JSON,
+}
+_encode = msgspec.json.Encoder().encode
+
+
+def pack_exchanges(exchanges: Sequence[Exchange]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Rows for `records`, still without their run and position, and for `texts`."""
+    texts: dict[str, str] = {}
+
+    def keep(text: str) -> str:
+        address = xxhash.xxh3_128_hexdigest(text.encode())
+        texts[address] = text
+        return address
+
+    contexts = [
+        [
+            {"hash": keep(c.text), "chars": len(c.text), "role": c.role}
+            | {"id": c.id, "url": c.url, "title": c.title, "score": c.score}
+            for c in exchange.contexts
+        ]
+        for exchange in exchanges
+    ]
+    sizes = [len(e.question or "") + sum(len(c.text) for c in e.contexts) for e in exchanges]
+    records = [
+        *_columns(exchanges, DIRECT_FIELDS),
+        _column("part", [exchange.part or "" for exchange in exchanges], pl.String),
+        _column("question_hash", [None if e.question is None else keep(e.question) for e in exchanges], pl.String),
+        _column("contexts", contexts, JSON),
+        _column("context_chars", sizes, pl.Int64),
+        *_body_columns(exchanges, "request", bodies.request_texts),
+        *_body_columns(exchanges, "response", bodies.response_texts),
+    ]
+    text_columns = [_column("hash", texts.keys(), pl.String), _column("text", texts.values(), pl.String)]
+    return pl.DataFrame(records), pl.DataFrame(text_columns)
+
+
+def pack_results(positions: Sequence[int], results: Sequence[Result]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Rows for `results` and `flags`, still without their run."""
+    for position, result in zip(positions, results, strict=True):
+        for finding in result.findings:
+            finding.position = position
+    frame = pl.DataFrame([_column("position", positions, pl.Int64), *_columns(results, _RESULT_FIELDS)])
+    findings = [finding for result in results for finding in result.findings]
+    return frame.rename({"values": "measures"}), pack_findings(findings, second_pass=False)
+
+
+def pack_findings(findings: Sequence[Finding], second_pass: bool) -> pl.DataFrame:
+    return pl.DataFrame(_columns(findings, FINDING_FIELDS)).with_columns(second_pass=pl.lit(second_pass))
+
+
+def _body_columns(
+    exchanges: Sequence[Exchange], side: str, texts_of: Callable[[Exchange], list[str | None]]
+) -> list[pl.Series]:
+    stored: list[Body | None] = [getattr(exchange, side) for exchange in exchanges]
+    parts = [bodies.cut(b.content, texts_of(e)) if b else (None, None) for b, e in zip(stored, exchanges, strict=True)]
+    return [
+        _column(side, [remainder for remainder, _ in parts], pl.String),
+        _column(f"{side}_cuts", [cuts for _, cuts in parts], JSON),
+        *(_column(f"{side}_{name}", [b and getattr(b, name) for b in stored], kind) for name, kind in BODY_FIELDS.items()),
+    ]
+
+
+def _columns(items: Sequence[object], fields: Columns) -> list[pl.Series]:
+    return [_column(name, map(attrgetter(name), items), kind) for name, kind in fields.items()]
+
+
+def _column(name: str, values: Iterable[Any], kind: Any) -> pl.Series:
+    if kind is JSON:
+        return pl.Series(name, [None if value is None else _encode(value) for value in values], pl.Binary).cast(pl.String)
+    return pl.Series(name, list(values), kind)

@@ -1,0 +1,94 @@
+"""Streams the rows of one log into the store. The caller holds the transaction."""
+
+from collections import defaultdict
+
+import polars as pl
+
+from retrolint.store.database import Store
+
+# Few, large inserts: each one has a fixed cost, and each insert of texts scans the hashes already stored.
+_FLUSH_BYTES = 48_000_000
+
+# What makes two records the same call, wherever they stand in the log.
+_CONTENT = "hash(if(has_id, id, NULL), *COLUMNS(* EXCLUDE (run_id, position, id, repeat, file, line)))"
+
+
+class Writer:
+    """Collects rows for any table, and inserts them in bulk."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._pending: defaultdict[str, list[pl.DataFrame]] = defaultdict(list)
+        self._bytes = 0.0
+
+    def add(self, table: str, rows: pl.DataFrame) -> None:
+        if not rows.is_empty():
+            self._pending[table].append(rows)
+            self._bytes += rows.estimated_size()
+        if self._bytes > _FLUSH_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        while self._pending:
+            table, frames = self._pending.popitem()
+            rows = pl.concat(frames)
+            self._store.append(table, self._new_texts(rows) if table == "texts" else rows)
+        self._bytes = 0
+
+    def _new_texts(self, texts: pl.DataFrame) -> pl.DataFrame:
+        stored = self._store.query("SELECT hash FROM texts SEMI JOIN offered USING (hash)", offered=texts.select("hash"))
+        return texts.filter(pl.col("hash").is_first_distinct() & ~pl.col("hash").is_in(stored["hash"].implode()))
+
+
+class LogWriter(Writer):
+    """Gives each record its run, its position, and an id and a repeat where it has none."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        [(self._first_id,)] = store.rows("SELECT coalesce(max(run_id), 0) + 1 FROM runs")
+        self.run_ids: dict[str, int] = {}  # by part
+        self._items: list[pl.DataFrame] = []
+        self._count = 0
+
+    def add_batch(self, records: pl.DataFrame, texts: pl.DataFrame, checked: dict[str, pl.DataFrame]) -> None:
+        """`checked` has the rows for other tables, with positions that count from the start of this batch."""
+        for part in records["part"].unique(maintain_order=True):
+            self.run_ids.setdefault(part, self._first_id + len(self.run_ids))
+        run_ids = records["part"].replace_strict(self.run_ids, return_dtype=pl.Int32)
+        position = pl.int_range(self._count, self._count + len(records))
+        records = records.drop("part").with_columns(
+            run_id=run_ids,
+            position=position,
+            has_id=pl.col("id").is_not_null(),
+            id=pl.coalesce("id", "call_id", pl.format("row-{}", position + 1)),
+        )
+        item = pl.struct("run_id", "id", "scope").hash()
+        self._items.append(records.select("run_id", "position", "repeat", item=item))
+        self.add("records", records.with_columns(pl.col("repeat").fill_null(0)))
+        self.add("texts", texts)
+        for table, rows in checked.items():
+            placed = rows.with_columns(run_id=run_ids.gather(rows["position"]), position=pl.col("position") + self._count)
+            self.add(table, placed)
+        self._count += len(records)
+
+    def finish(self) -> dict[int, int]:
+        """The number of exchanges in each run."""
+        self.flush()
+        if not self._items:
+            return {}
+        items, repeat = pl.concat(self._items), pl.col("repeat")
+        next_free = (repeat.max().fill_null(-1) + repeat.is_null().cum_sum()).over("item")
+        numbered = items.with_columns(number=next_free).filter(repeat.is_null(), pl.col("number") > 0)
+        if not numbered.is_empty():
+            self._store.rows(
+                """UPDATE records SET repeat = number FROM numbered
+                   WHERE records.run_id = numbered.run_id AND records.position = numbered.position""",
+                numbered=numbered.select("run_id", "position", "number"),
+            )
+        return dict(items["run_id"].value_counts().iter_rows())
+
+
+def contains_run(store: Store, outer: int, inner: int) -> bool:
+    """Whether every call of run `inner` is also in run `outer`."""
+    calls = f"SELECT {_CONTENT} FROM records WHERE run_id ="
+    return not store.rows(f"({calls} $inner EXCEPT ALL {calls} $outer) LIMIT 1", inner=inner, outer=outer)
