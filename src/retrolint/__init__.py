@@ -1,1 +1,42 @@
-"""A linter for LLM runs that have already happened."""
+"""A linter for LLM runs that have already happened. `docs/api.md` describes these names."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from retrolint.api.audit import audit as audit
+    from retrolint.api.audit import show as show
+    from retrolint.api.reports import write_report as write_report
+    from retrolint.api.rules import rules as rules
+    from retrolint.api.rules import test_rules as test_rules
+    from retrolint.api.store import export as export
+    from retrolint.api.store import ingest as ingest
+    from retrolint.api.store import remove as remove
+    from retrolint.api.store import runs as runs
+    from retrolint.api.store import sql as sql
+    from retrolint.model.errors import RetrolintError as RetrolintError
+
+# Loaded on first use, so that `retrolint --help` and the workers import only what they need.
+_HOMES = {
+    "RetrolintError": "model.errors",
+    "audit": "api.audit",
+    "export": "api.store",
+    "ingest": "api.store",
+    "remove": "api.store",
+    "rules": "api.rules",
+    "runs": "api.store",
+    "show": "api.audit",
+    "sql": "api.store",
+    "test_rules": "api.rules",
+    "write_report": "api.reports",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'retrolint' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"retrolint.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

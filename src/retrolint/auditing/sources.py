@@ -17,6 +17,7 @@ from retrolint.model.errors import RetrolintError
 from retrolint.readers.base import Batch, Log, ReadOptions, Task
 from retrolint.readers.discovery import discover
 from retrolint.readers.labels import apply_labels
+from retrolint.readers.native import from_native
 from retrolint.store.database import Store
 from retrolint.store.loading import Page, load_pages
 from retrolint.store.runs import Run
@@ -53,6 +54,12 @@ def read_path(source: str | Path, options: ReadOptions, name: str | None, cleanu
         return [_reading(log, STDIN, options, name) for log in discover(_spool(stream, cleanup), options)]
     except OSError as error:
         raise RetrolintError(f"Cannot read {error.filename or source}: {error.strerror}.") from error
+
+
+def read_records(records: list[dict[str, object]]) -> Reading:
+    """Native records that are in no file."""
+    batch = Batch([exchange for record in records for exchange in from_native(record)], progress=1)
+    return _reading(Log(Path(STDIN), [], "native", lambda: iter([lambda: batch])), STDIN, ReadOptions())
 
 
 def relabel(store: Store, run: Run, options: ReadOptions) -> Reading:

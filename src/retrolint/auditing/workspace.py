@@ -22,6 +22,7 @@ from retrolint.store.naming import earlier_name, with_part
 from retrolint.store.runs import Run, find_runs, list_runs, save_run
 
 Source = str | Path
+_PROBLEMS_SHOWN = 20
 _log = logging.getLogger(__name__)
 
 
@@ -65,6 +66,7 @@ class Workspace:
                 stored = {run.run_id: run for run in list_runs(self.store)}
                 chosen = [dict.fromkeys(i for source in group for i in run_ids[str(source)]) for group in groups]
                 runs = [[stored[run_id] for run_id in ids] for ids in chosen]
+                self._log_problems()
                 self._refuse_empty(groups, runs)
                 self._label(runs[0], name, stamp or {})
                 if rules:
@@ -115,11 +117,16 @@ class Workspace:
             self.problems += result.problems
             self.unread += result.unread
 
+    def _log_problems(self) -> None:
+        for problem in self.problems[:_PROBLEMS_SHOWN]:
+            _log.error("%s", problem)
+        if self.unread > _PROBLEMS_SHOWN:
+            _log.error("%d more entries could not be read.", self.unread - _PROBLEMS_SHOWN)
+
     def _refuse_empty(self, groups: Sequence[Sequence[Source]], runs: list[list[Run]]) -> None:
         for group, found in zip(groups, runs, strict=True):
             if group and not found:
-                named = ", ".join(map(str, group))
-                raise RetrolintError("\n".join([f"Nothing could be read from {named}.", *self.problems[:10]]))
+                raise RetrolintError(f"Nothing could be read from {', '.join(map(str, group))}.")
 
     def _label(self, runs: list[Run], name: str | None, stamp: dict[str, str]) -> None:
         if name and len({run.source for run in runs}) > 1:

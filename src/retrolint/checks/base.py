@@ -54,6 +54,10 @@ class Check(Generic[OptionsT]):
     def explain(self, run: "RunView", shown: list[tuple[Exchange, Finding]]) -> None:
         """Adds evidence that is costly, or depends on other runs, to this rule's findings as they are shown."""
 
+    @property
+    def looks_across(self) -> bool:
+        return type(self).check_run is not Check.check_run
+
     def finding(
         self,
         message: str,

@@ -1,1 +1,29 @@
-"""The command line."""
+"""The command line: a thin layer over the API, which each command imports only when it runs."""
+
+import click
+
+from retrolint.cli import audit, rules, store
+from retrolint.cli.session import Application
+
+
+@click.group(cls=Application, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="retrolint")
+def main() -> None:
+    """A linter for LLM runs that have already happened.
+
+    A SOURCE is a log file, a folder, - for standard input, or the name (or glob of names) of a stored run. A file
+    is stored on first sight, so no command needs an earlier one.
+
+    \b
+    Example:
+      retrolint audit run.jsonl -o report.html
+    """
+
+
+main.add_command(audit.audit)
+main.add_command(audit.show)
+main.add_command(store.ingest)
+main.add_command(store.runs)
+main.add_command(store.export)
+main.add_command(store.sql)
+main.add_command(rules.rules)

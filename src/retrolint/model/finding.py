@@ -8,6 +8,7 @@ Severity = Literal["note", "warning", "error"]
 SEVERITIES: tuple[Severity, ...] = ("note", "warning", "error")
 
 Outcome = Literal["answered", "abstained", "tool-call", "empty", "error", "not-stored"]
+Review = Literal["confirmed", "dismissed"]
 
 
 class Finding(Struct, kw_only=True, gc=False):
@@ -30,6 +31,7 @@ class Finding(Struct, kw_only=True, gc=False):
     evidence: dict[str, Any] = {}
     key: str = ""  # set by the engine; the same wherever this rule flags this text in the same answer to the same input
     position: int | None = None  # of the exchange in its run; None for a finding about the whole run
+    review: Review | None = None  # what a person decided
 
 
 class Passage(Struct, gc=False):

@@ -1,7 +1,7 @@
 """The settings of `retrolint.toml`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -17,7 +17,7 @@ class Settings(Struct, kw_only=True, forbid_unknown_fields=True, rename="kebab")
     language: str | None = None  # an ISO 639-1 code; None detects it for each answer
     corpus: str | None = None
     decisions: str = "retrolint-decisions.jsonl"
-    less_is_better: list[str] = []  # stored scores whose names do not show it
+    directions: dict[str, Literal["more", "less"]] = {}  # what is better, for a stored score whose name misleads
     volatile: list[str] = []  # patterns of request text that `diff` disregards
     packs: dict[str, dict[str, Any]] = {}  # overrides of a pack's settings
     rules: dict[str, dict[str, Any]] = {}  # overrides of a rule's severity and settings

@@ -1,0 +1,13 @@
+"""Writing a result to a file."""
+
+from pathlib import Path
+
+from retrolint.render.formats import ReportOptions, save
+
+
+def write_report(result: object, path: str | Path, context: bool = True) -> None:
+    """Writes the result of `audit`, `diff`, `variance` or `retrieval`, in the format that the extension names.
+
+    With `context=False`, the report holds nothing that the model was given.
+    """
+    save(result, Path(path), ReportOptions(context=context))

@@ -1,0 +1,40 @@
+"""Listing and testing rules."""
+
+from typing import Unpack
+
+import polars as pl
+
+from retrolint.api.options import Options, open_workspace
+from retrolint.auditing.cases import run_cases
+from retrolint.checks.rules import Rule
+from retrolint.checks.ruleset import Ruleset, matches
+from retrolint.model.errors import RetrolintError
+from retrolint.model.settings import Settings
+from retrolint.model.toml import choices
+
+
+def rules(**options: Unpack[Options]) -> pl.DataFrame:
+    """Every rule, with the severity that the settings give it, or `off`."""
+    ruleset = open_workspace(options).ruleset
+    rows = [
+        (name, ruleset.checks[name].severity if name in ruleset.checks else "off", rule.spec.summary)
+        for name, rule in ruleset.rules.items()
+    ]
+    return pl.DataFrame(rows, schema={"rule": str, "severity": str, "summary": str}, orient="row")
+
+
+def find_rules(*names: str, **options: Unpack[Options]) -> list[Rule]:
+    """The rules with these names, packs or globs; with none, all."""
+    known = open_workspace(options).ruleset.rules
+    for name in names:
+        if not any(matches(rule, name) for rule in known):
+            raise RetrolintError(f"No rule or pack is named '{name}'.{choices(name, list(known))}")
+    return [rule for rule in known.values() if not names or any(matches(rule.name, name) for name in names)]
+
+
+def test_rules(*names: str, **options: Unpack[Options]) -> pl.DataFrame:
+    """A row for each case in the rules' files. `fault` is null where it passes."""
+    # Cases describe a rule as its file has it, so the user's thresholds and allowed terms stay out.
+    ruleset = Ruleset(Settings(rule_folders=open_workspace(options).settings.rule_folders))
+    results = [result for rule in find_rules(*names, **options) for result in run_cases(rule, ruleset)]
+    return pl.DataFrame(results, schema={"rule": str, "case": str, "fault": str})

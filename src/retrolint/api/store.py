@@ -1,0 +1,69 @@
+"""Filling, listing, reading and querying the store."""
+
+import re
+from collections.abc import Generator, Iterator, Mapping
+from typing import Unpack
+
+import msgspec
+import polars as pl
+
+from retrolint.api.options import Options, open_workspace
+from retrolint.auditing.workspace import Source
+from retrolint.readers.native import to_native
+from retrolint.store.loading import load_exchanges
+from retrolint.store.runs import delete_run, delete_unused_texts, find_runs, list_runs
+
+_RESULT_TABLES = re.compile(r"\b(exchanges|findings|results|flags|query|query_table)\b", re.IGNORECASE)
+
+
+def ingest(
+    *sources: Source, run: str | None = None, stamp: Mapping[str, str] | None = None, **options: Unpack[Options]
+) -> pl.DataFrame:
+    """Stores logs without checking them. A row for each run, with how many exchanges were `added`."""
+    workspace = open_workspace(options)
+    with workspace.load(sources, check=False, name=run, stamp=dict(stamp or {})) as [stored]:
+        rows = [(r.name, r.format, r.exchanges, workspace.added.get(r.run_id, 0), r.skipped, r.unread) for r in stored]
+    schema = {"run": str, "format": str, "exchanges": int, "added": int, "skipped": int, "unread": int}
+    return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def runs(**options: Unpack[Options]) -> pl.DataFrame:
+    """The stored runs, oldest first."""
+    store = open_workspace(options).store
+    return store.query("SELECT name AS run, exchanges, format, source, ingested_at FROM runs ORDER BY run_id")
+
+
+def remove(*names: str, **options: Unpack[Options]) -> list[str]:
+    """Removes the runs with these names or globs of names, and returns their names."""
+    store = open_workspace(options).store
+    with store.transaction():
+        found = {run.name: run for name in names for run in find_runs(store, name)}
+        for run in found.values():
+            delete_run(store, run)
+        delete_unused_texts(store)
+    return list(found)
+
+
+def export_lines(*sources: Source, **options: Unpack[Options]) -> Generator[bytes, None, None]:
+    """Each exchange as a line of JSON, with the bodies' exact bytes."""
+    workspace = open_workspace(options)
+    with workspace.load(sources, check=False) as [stored]:
+        for run in stored:
+            for _, exchange in load_exchanges(workspace.store, run.run_id):
+                exchange.part = run.name if len(stored) > 1 else None
+                exchange.stamp |= run.stamp
+                yield to_native(exchange)
+
+
+def export(*sources: Source, **options: Unpack[Options]) -> Iterator[dict[str, object]]:
+    """Each exchange as a native record. The store is held until the iterator ends."""
+    return map(msgspec.json.decode, export_lines(*sources, **options))
+
+
+def sql(query: str, **options: Unpack[Options]) -> pl.DataFrame:
+    """Runs one read-only query. If it reads results, they are first brought up to date with the rules."""
+    workspace = open_workspace(options)
+    with workspace.store.opened():
+        if _RESULT_TABLES.search(query):
+            workspace.check(list_runs(workspace.store))
+        return workspace.store.user_query(query)

@@ -1,0 +1,204 @@
+"""The result of an audit."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import msgspec
+import polars as pl
+
+from retrolint.auditing.details import Detail, add_evidence
+from retrolint.auditing.floors import Floor
+from retrolint.auditing.measures import Values, run_values
+from retrolint.auditing.summary import RunSummary, summarise
+from retrolint.auditing.workspace import Workspace
+from retrolint.checks.run_view import RunView
+from retrolint.model.errors import RetrolintError
+from retrolint.model.finding import SEVERITIES, Finding, Review, Severity
+from retrolint.store.loading import load_exchanges
+from retrolint.store.runs import Run, list_runs
+
+FailOn = Literal["error", "warning", "note", "never"]
+
+_SEVERITY = pl.Enum(SEVERITIES)
+_DETAIL_COLUMNS = ["run", "position", "id", "scope", "repeat", "outcome", "unchecked", "risk", "suspect"]
+_FINDING_COLUMNS = 'key, rule, severity, start, "end", text, message, evidence'
+# A finding is known from a baseline if the same rule flagged the same text for the same item, in any answer.
+_SIGHTING = "hash(rule, lower(text), scope, if(has_id, id, question_hash))"
+
+
+@dataclass
+class Audit:
+    """A view of checked runs in the store. Each frame is read when it is first used."""
+
+    workspace: Workspace = field(repr=False)
+    runs: list[Run]
+    reviews: Mapping[str, Review] = field(default_factory=dict, repr=False)  # by finding key
+    baseline: list[Run] = field(default_factory=list, repr=False)  # findings that these runs have too are left out
+    floors: list[Floor] = field(default_factory=list, repr=False)
+    _is_open: bool = field(default=False, repr=False)
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """Holds the store over several reads, and first undoes what other commands did to its results meanwhile."""
+        if self._is_open:
+            yield
+            return
+        with self.workspace.store.opened():
+            stored = {(run.run_id, run.digest): run for run in list_runs(self.workspace.store)}
+            current = [stored.get((run.run_id, run.digest)) for run in self.runs + self.baseline]
+            if None in current:
+                raise RetrolintError("A run of this audit was removed or has grown since. Audit it again.")
+            if stale := [run for run in current if run and run.checked_with != self.workspace.ruleset.fingerprint]:
+                self.workspace.check(stale)
+            self._is_open = True
+            try:
+                yield
+            finally:
+                self._is_open = False
+
+    @cached_property
+    def exchanges(self) -> pl.DataFrame:
+        """A row for each exchange, without its texts. `run` and `position` identify it."""
+        return self._query(
+            """SELECT run_id, position, id, scope, repeat, outcome, unchecked, risk, suspect, model, tags,
+                      context_chars, file, line, packs, failures
+               FROM records JOIN results USING (run_id, position) WHERE run_id IN $runs"""
+        )
+
+    @cached_property
+    def findings(self) -> pl.DataFrame:
+        """A row for each finding, with `evidence` as JSON text. One about a whole run has no `position`."""
+        return self._findings(f"id, scope, repeat, file, line, {_FINDING_COLUMNS}")
+
+    @cached_property
+    def flags(self) -> pl.DataFrame:
+        """Only `run`, `position`, `rule`, `severity` and `review` of each finding: small enough for any run."""
+        return self._findings("rule, severity" + ", key" * bool(self.reviews)).drop("key", strict=False)
+
+    @cached_property
+    def known(self) -> int:
+        """How many findings were left out because the baseline has them."""
+        if not self.baseline:
+            return 0
+        return len(self._query("SELECT run_id, position FROM flags WHERE run_id IN $runs")) - len(self.flags)
+
+    @cached_property
+    def queue(self) -> pl.DataFrame:
+        """The exchanges with a finding that is not dismissed, most severe and riskiest first."""
+        standing = self.flags.filter(pl.col("review").ne_missing("dismissed"))
+        worst = standing.group_by("run", "position").agg(pl.col("severity").max())
+        flagged = self.exchanges.join(worst, on=["run", "position"], maintain_order="left")
+        return flagged.sort("severity", "risk", descending=True, nulls_last=True, maintain_order=True)
+
+    @cached_property
+    def values(self) -> dict[str, Values]:
+        """Each exchange's value of each measure, by run."""
+        with self.opened():
+            return {run.name: run_values(self.view(run), self.workspace.ruleset) for run in self.runs}
+
+    @cached_property
+    def summaries(self) -> list[RunSummary]:
+        with self.opened():
+            return [self._summarise(run) for run in self.runs]
+
+    @cached_property
+    def measures(self) -> pl.DataFrame:
+        """A row for each measure of each run."""
+        schema = {"run": str, "measure": str, "mean": float, "se": float, "n": int, "floor": float, "better": str}
+        rows = [
+            (summary.name, name, measure.mean, measure.se, measure.n, measure.floor, summary.better[name])
+            for summary in self.summaries
+            for name, measure in summary.measures.items()
+        ]
+        return pl.DataFrame(rows, schema=schema, orient="row")
+
+    @cached_property
+    def leaked(self) -> pl.DataFrame:
+        """Ungrounded names, commonest first: `term`, the `answers` that have it, and the same by run in `runs`."""
+        found = self._findings("key, severity, text", "rule = 'grounding/entity' AND severity != 'note'")
+        found = found.filter(pl.col("review").ne_missing("dismissed"))
+        by_run = found.group_by("run", folded=pl.col("text").str.to_lowercase(), maintain_order=True).agg(
+            term=pl.col("text").min(), answers=pl.col("position").n_unique()
+        )
+        terms = by_run.group_by("folded").agg(pl.min("term"), pl.sum("answers"), runs=pl.struct("run", "answers"))
+        return terms.drop("folded").sort("answers", "term", descending=[True, False])
+
+    def details(self, rows: pl.DataFrame, with_bodies: bool = False) -> list[Detail]:
+        """Some rows of `exchanges` or `queue`, in their order, with texts, findings and evidence."""
+        details: dict[tuple[str, int], Detail] = {}
+        with self.opened():
+            for run in self.runs:
+                if len(chosen := rows.filter(run=run.name).select(_DETAIL_COLUMNS).sort("position")):
+                    details |= {(run.name, one.position): one for one in self._details(run, chosen, with_bodies)}
+        return [details[place] for place in rows.select("run", "position").iter_rows()]
+
+    def view(self, run: Run) -> RunView:
+        return RunView(self.workspace.store, run.run_id, run.name)
+
+    def fails(self, fail_on: FailOn = "error") -> bool:
+        """Whether a floor is broken, or a finding that is not dismissed is at least this severe."""
+        if not all(floor.holds for floor in self.floors):
+            return True
+        failing: tuple[Severity, ...] = () if fail_on == "never" else SEVERITIES[SEVERITIES.index(fail_on) :]
+        standing = self.flags.filter(pl.col("review").ne_missing("dismissed"))
+        return standing["severity"].is_in(failing).any()
+
+    @property
+    def checked_nothing(self) -> bool:
+        """No rule had anything to look at, and there is no stored score either."""
+        return not any(s.packs or s.rules or any(m.n for m in s.measures.values()) for s in self.summaries)
+
+    def _details(self, run: Run, rows: pl.DataFrame, with_bodies: bool) -> list[Detail]:
+        findings = defaultdict(list)
+        for finding in self._finding_objects(run, "position IN (FROM wanted)", wanted=rows.select("position")):
+            findings[finding.position].append(finding)
+        exchanges = load_exchanges(self.workspace.store, run.run_id, rows["position"], with_bodies)
+        details = [
+            Detail(**row, exchange=exchange, findings=findings[position])
+            for row, (position, exchange) in zip(rows.iter_rows(named=True), exchanges, strict=True)
+        ]
+        add_evidence(details, self.view(run), self.workspace.ruleset)
+        return details
+
+    def _summarise(self, run: Run) -> RunSummary:
+        ruleset = self.workspace.ruleset
+        sections = {pack.name: pack.logic.summarise(self.view(run)) for pack in ruleset.active}
+        return summarise(
+            run.name,
+            self.exchanges.filter(run=run.name),
+            self.flags.filter(run=run.name),
+            self.values[run.name],
+            ruleset,
+            findings=self._finding_objects(run, "position IS NULL"),
+            sections={name: section for name, section in sections.items() if section},
+            failures=self.workspace.failures.get(run.run_id, []),
+        )
+
+    def _finding_objects(self, run: Run, where: str, **parameters: object) -> list[Finding]:
+        rows = self._findings(_FINDING_COLUMNS, f"run_id = {run.run_id} AND {where}", **parameters).drop("run")
+        return [Finding(**row | {"evidence": msgspec.json.decode(row["evidence"])}) for row in rows.iter_rows(named=True)]
+
+    def _findings(self, columns: str, where: str = "true", **parameters: object) -> pl.DataFrame:
+        placed = "flags LEFT JOIN records USING (run_id, position)"
+        if self.baseline:
+            where += f" AND {_SIGHTING} NOT IN (SELECT {_SIGHTING} FROM {placed} WHERE run_id IN $baseline)"
+            parameters["baseline"] = [run.run_id for run in self.baseline]
+        tables = placed if self.baseline or "scope" in columns else "flags"
+        order = "ORDER BY position, coalesce(start, 0), rule, key" if "start" in columns else ""
+        sql = f"SELECT run_id, position, {columns} FROM {tables} WHERE run_id IN $runs AND {where} {order}"
+        review: Any = pl.lit(None, pl.String)
+        if self.reviews:
+            review = pl.col("key").replace_strict(self.reviews, default=None, return_dtype=pl.String)
+        return self._query(sql, **parameters).with_columns(pl.col("severity").cast(_SEVERITY), review=review)
+
+    def _query(self, sql: str, **parameters: object) -> pl.DataFrame:
+        """Rows by run and position, with the run's name in place of its id."""
+        names = {run.run_id: run.name for run in self.runs}
+        with self.opened():
+            rows = self.workspace.store.query(sql, runs=list(names), **parameters)
+        run = pl.col("run_id").replace_strict(names, return_dtype=pl.Enum(names.values()))
+        return rows.select(run.alias("run"), pl.exclude("run_id")).sort("run", "position", maintain_order=True)

@@ -1,0 +1,72 @@
+"""`audit` and `show`."""
+
+from typing import Any
+
+import click
+
+import retrolint
+from retrolint.cli.options import naming_options, pairs, source_options
+from retrolint.cli.output import Output, output_options
+from retrolint.cli.session import log, progress_bar
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@output_options("Audit", limit="flagged exchanges", context=True)
+@click.option(
+    "--fail-on",
+    type=click.Choice(["error", "warning", "note", "never"]),
+    default="error",
+    help="Exit with 1 on a finding this severe. Default: error.",
+)
+@click.option(
+    "--floor",
+    "floors",
+    multiple=True,
+    metavar="MEASURE=LIMIT",
+    callback=pairs,
+    help="Exit with 1 if the measure is worse than LIMIT: a number, or a run, for its mean made worse by one SE.",
+)
+@click.option("--baseline", metavar="SOURCE", help="Report only the findings that this run does not have.")
+@naming_options
+@source_options
+def audit(sources: tuple[str, ...], output: Output, fail_on: Any, floors: dict[str, str], **options: Any) -> bool:
+    """Run the rule packs; print findings and measures.
+
+    \b
+    Examples:
+      retrolint audit run.jsonl -o report.html
+      retrolint audit logs/ --fail-on warning --floor anchored=0.8
+    """
+    limits = {name: _number_or_source(limit) for name, limit in floors.items()}
+    result = retrolint.audit(*sources, floors=limits, progress=progress_bar, **options)
+    with result.opened():
+        output.emit(result)
+        if crashed := sum(count for summary in result.summaries for count in summary.failures.values()):
+            log.error("Rules crashed %d times. Those exchanges are marked unchecked.", crashed)
+        if result.checked_nothing:
+            log.error("No rule could check anything. If the log has answers and contexts, point to them with --map.")
+        return result.fails(fail_on)
+
+
+def _number_or_source(limit: str) -> float | str:
+    try:
+        return float(limit)
+    except ValueError:
+        return limit
+
+
+@click.command()
+@click.argument("source", metavar="RUN")
+@click.argument("id")
+@click.option("--scope", metavar="NAME", help="Show only this scope of the item.")
+@output_options("Item")
+@source_options
+def show(source: str, id: str, output: Output, **options: Any) -> None:
+    """Show one item in full, with its findings.
+
+    \b
+    Example:
+      retrolint show may q07 --scope book-4
+    """
+    output.emit(retrolint.show(source, id, progress=progress_bar, **options))

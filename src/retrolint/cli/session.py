@@ -1,0 +1,96 @@
+"""What surrounds every command: diagnostics, the progress bar, and how it ends."""
+
+import logging
+import os
+import sys
+import time
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from retrolint.model.errors import RetrolintError
+from retrolint.render.control import visible
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+FAILED, INCOMPLETE, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+_QUIET_SECONDS = 0.7
+
+
+class _Diagnostics(logging.Handler):
+    """Prints the library's log. An error in it means that input was lost, which decides the exit status."""
+
+    incomplete = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        progress_bar.close()
+        self.incomplete |= record.levelno >= logging.ERROR
+        if record.levelno >= logging.ERROR:
+            click.secho("error: ", fg="red", bold=True, nl=False, err=True)
+        click.secho(visible(record.getMessage()), dim=record.levelno < logging.WARNING, err=True)
+
+
+class _ProgressBar:
+    """Appears only in a terminal, and only once the work has taken a moment."""
+
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._bar: Progress | None = None
+
+    def __call__(self, doing: str, share: float) -> None:
+        if not sys.stderr.isatty() or time.monotonic() - self._started < _QUIET_SECONDS:
+            return
+        if not self._bar:
+            from rich.console import Console
+            from rich.progress import Progress, TextColumn
+
+            columns = [TextColumn("{task.description}", markup=False), *Progress.get_default_columns()[1:]]
+            self._bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self._bar.add_task("", total=1)
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], description=visible(doing), completed=min(share, 0.999))
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+
+progress_bar = _ProgressBar()
+log = logging.getLogger("retrolint")
+
+
+class Application(click.Group):
+    """A command returns True to fail. Incomplete input outranks that."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        diagnostics = _Diagnostics()
+        log.handlers, log.propagate = [diagnostics], False
+        log.setLevel(logging.INFO)
+        failed = False
+        try:
+            failed = super().invoke(ctx)
+            sys.stdout.flush()
+        except RetrolintError as error:
+            log.error("%s", error)
+        except BrokenPipeError:
+            _discard_output()
+            ctx.exit(PIPE_CLOSED)
+        except OSError as error:
+            _discard_output()
+            log.error("%s: %s", error.filename or "Cannot write the output", error.strerror or error)
+        except (KeyboardInterrupt, RuntimeError) as error:
+            # DuckDB and Polars raise their own errors when Ctrl-C reaches them.
+            if not isinstance(error, KeyboardInterrupt) and not isinstance(error.__cause__, KeyboardInterrupt):
+                raise
+            log.warning("Interrupted.")
+            ctx.exit(INTERRUPTED)
+        finally:
+            progress_bar.close()
+        ctx.exit(INCOMPLETE if diagnostics.incomplete else FAILED if failed else 0)
+
+
+def _discard_output() -> None:
+    """Python would otherwise fail once more, as it flushes standard output on exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,10 @@
+"""Shows control characters instead of letting them act."""
+
+# One character for one, so that spans stay where they are. Line feeds and tabs stay.
+_PICTURES = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"} | {0x7F: 0x2421}
+_REORDERING = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+_TABLE = _PICTURES | dict.fromkeys([*range(0x80, 0xA0), *_REORDERING, 0xFFFE, 0xFFFF], 0xFFFD)
+
+
+def visible(text: str) -> str:
+    return text if text.isprintable() else text.replace("\r\n", " \n").translate(_TABLE)

@@ -1,0 +1,64 @@
+"""Which formats each kind of result can be written in."""
+
+import importlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from retrolint.model.errors import RetrolintError
+
+# By the class of the result: the module under `render` whose `write(result, out, options)` gives each format.
+WRITERS = {
+    "Audit": {
+        "text": "text.audit",
+        "json": "json.audit",
+    },
+    "Item": {"text": "text.item", "json": "json.item"},
+    "DataFrame": {"text": "text.table", "json": "json.table"},
+}
+_EXTENSIONS = {
+    "text": (".txt",),
+    "json": (".json",),
+    "html": (".html", ".htm"),
+    "markdown": (".md",),
+    "csv": (".csv",),
+    "parquet": (".parquet",),
+    "junit": (".xml",),
+    "sarif": (".sarif", ".sarif.json"),
+}
+
+
+@dataclass(frozen=True)
+class ReportOptions:
+    context: bool = True  # whether the report may hold text that the model was given
+    limit: int | None = None  # how many exchanges or rows to show in full, where a format shows only the first
+
+
+def format_of(path: Path, kind: str) -> str:
+    formats = {extension: name for name in WRITERS[kind] for extension in _EXTENSIONS[name]}
+    for extension in sorted(formats, key=len, reverse=True):
+        if path.name.lower().endswith(extension):
+            return formats[extension]
+    raise RetrolintError(f"Cannot tell what to write to {path}. End its name with one of: {', '.join(formats)}.")
+
+
+def write(result: object, format_name: str, out: BinaryIO, options: ReportOptions) -> None:
+    module = WRITERS[type(result).__name__][format_name]
+    importlib.import_module(f"retrolint.render.{module}").write(result, out, options)
+
+
+def save(result: object, path: Path, options: ReportOptions) -> None:
+    """An earlier file stays as it is until the new one is complete."""
+    format_name = format_of(path, type(result).__name__)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as out:
+                write(result, format_name, out, options)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise RetrolintError(f"Cannot write {path}: {error.strerror or error}.") from error

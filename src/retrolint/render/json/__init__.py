@@ -1,0 +1,1 @@
+"""Results as JSON. `docs/output.md` describes the fields."""

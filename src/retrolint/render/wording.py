@@ -1,0 +1,54 @@
+"""Figures and names in words, the same in every report."""
+
+from retrolint.auditing.floors import Floor
+from retrolint.auditing.measures import Measure
+from retrolint.auditing.summary import RunSummary
+
+_OUTCOMES = {
+    "answered": "answered",
+    "abstained": "abstained",
+    "tool-call": "called a tool",
+    "empty": "empty",
+    "error": "failed",
+    "not-stored": "without a stored answer",
+}
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def figure(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
+
+
+def with_error(measure: Measure) -> str:
+    return figure(measure.mean) + ("" if measure.se is None else f" ± {figure(measure.se)}")
+
+
+def exchange_label(run: str | None, id: str, scope: str | None, repeat: int | None) -> str:
+    return " · ".join(filter(None, [run, id, scope, f"repeat {repeat}" if repeat else None]))
+
+
+def outcomes(summary: RunSummary) -> str:
+    parts = [f"{count:,} {_OUTCOMES[outcome]}" for outcome, count in summary.outcomes.items()]
+    return f"{counted(summary.exchanges, 'exchange')}: {', '.join(parts)}."
+
+
+def grounding(summary: RunSummary) -> str:
+    """What was checked against its context. `summary.unchecked` has the reasons for the rest."""
+    answered = summary.outcomes.get("answered", 0)
+    if not summary.checked:
+        return "No answer was checked against its context."
+    share = counted(answered, "answer") if summary.checked == answered else f"{summary.checked:,} of {answered:,} answers"
+    suspects = f"{summary.suspects:,} {'is' if summary.suspects == 1 else 'are'}" if summary.suspects else "none is"
+    return f"{share} checked against the context; {suspects} suspect."
+
+
+def floor(gate: Floor) -> str:
+    bound = "at least" if gate.better == "more" else "at most"
+    mean = "could not be computed" if gate.mean is None else f"is {gate.mean:.4g}"
+    limit = "the reference run's, which has none" if gate.limit is None else f"{gate.limit:.4g}"
+    return f"{gate.run}: {gate.measure} {mean}, and must be {bound} {limit}."
