@@ -1,0 +1,178 @@
+"""Numbers written in digits."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from retrolint.text.languages import Language, word_list
+from retrolint.text.number import Number
+from retrolint.text.units import spellings, unit_at
+
+_VULGAR = "¼½¾⅓⅔⅛⅜⅝⅞"
+_THIN = "\u00a0\u202f\u2009'’"
+_GROUPED = rf"(?:(?<!\d{{4}})[{_THIN}]\d{{3}}(?!\d)|(?<!\d{{4}})%s(?!\d))*(?:[.,]\d+)*"
+_RUN = {
+    True: re.compile(rf"[\d{_VULGAR}]\d*" + _GROUPED % r" \d{3}"),
+    False: re.compile(rf"[\d{_VULGAR}]\d*" + _GROUPED % r"(?: \d{3} \d{3}| 000)"),
+}
+_PLAIN_END = re.compile(r"[.,;:)\]\"]?(?:\n|$)|[.,;:)\]\"]\D")
+_FRACTION = re.compile(rf"(?:[ -]([1-9]))?[/⁄]([1-9]\d?)(?![\d/])| ?([{_VULGAR}])")
+_EXPONENT = re.compile(r"[eE]([+-]?\d{1,2})\b| ?[x×*] ?10\^([+-]?\d{1,2})\b")
+_SUFFIX = re.compile(r"([ \u00a0-]?)(['’]s|[万萬亿億千만억]|[^\W\d_]+)")
+_RANGE = re.compile(r"(?: ?[-–—] ?| (?:to|and|or|bis|und|a|y|à|et|до|и) )[$€£]?(?=\d)")
+_THOUSANDS = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{2}})*(?:[{mark}]\d{{3}})+") for mark in ".,"}
+_CURRENCY_SIGNS = "$€£¥₹₽"
+_LONGEST = 40  # digits; a longer run is a code
+
+
+def digit_numbers(text: str, language: Language) -> Iterator[Number]:
+    end = 0
+    for match in _RUN[language.decimal_comma].finditer(text):
+        if match.start() >= end:
+            for number in _numbers(text, match, language):
+                end = number.end
+                yield number
+
+
+def digit_number_at(text: str, position: int, language: Language) -> Number | None:
+    """The number that the digit at `position` is part of."""
+    start = position
+    while start > 0 and position - start < _LONGEST and _continues(text, start):
+        start -= 1
+    for match in _RUN[language.decimal_comma].finditer(text, start):
+        for number in _numbers(text, match, language):
+            if number.end > position:
+                return number
+    return None
+
+
+def _continues(text: str, position: int) -> bool:
+    before = text[position - 1]
+    if before.isdigit():
+        return True
+    return position > 1 and text[position - 2].isdigit() and (before in ".,/ " or before in _THIN)
+
+
+def _numbers(text: str, match: re.Match[str], language: Language) -> list[Number]:
+    start, end = match.span()
+    digits = match[0]
+    if text[start - 1 : start] == "." and start and not text[max(start - 2, 0) : start - 1].strip(" ($-"):
+        start, digits = start - 1, "0." + digits
+    if read := _read(digits, language.decimal_comma):
+        number = Number(start, end, read[0], read[1], others=read[2])
+        if digits in _VULGAR:
+            number.kind = "fraction"
+        elif not _PLAIN_END.match(text, end):
+            _read_after(text, number, language)
+        if (start and text[start - 1] != " ") or (
+            start > 1 and (text[start - 2] in _CURRENCY_SIGNS or text.endswith("minus ", 0, start))
+        ):
+            _read_before(text, number)
+        return [number]
+    if "," in digits and len(digits) <= _LONGEST * 10:  # a list without spaces, or a row of a table
+        pieces = [(piece, _read(piece[0], False)) for piece in re.finditer(r"[^,]+", digits)]
+        return [Number(start + at.start(), start + at.end(), *read[:2]) for at, read in pieces if read]
+    return [Number(start, end, 0, kind="code")]
+
+
+@lru_cache(maxsize=1 << 14)
+def _read(digits: str, decimal_comma: bool) -> tuple[float, float, tuple[float, ...]] | None:
+    """The value, its step, and its value under the other convention for separators."""
+    if len(digits) > _LONGEST:
+        return None
+    if digits[0] in _VULGAR:
+        return unicodedata.numeric(digits[0]), 0.01, ()
+    digits = re.sub(f"[ {_THIN}]", "", digits)
+    found = []
+    for point, group in (",.", ".,") if decimal_comma else (".,", ",."):
+        whole, _, decimals = digits.partition(point)
+        if (whole.isdecimal() or _THOUSANDS[group].fullmatch(whole)) and (decimals.isdecimal() or not decimals):
+            found.append((float(f"{whole.replace(group, '')}.{decimals}"), 10.0 ** -len(decimals)))
+    if not found:
+        return None
+    others = [value for value, _ in found[1:] if value != found[0][0]]
+    if digits.count(",") == 1 and "." not in digits and found[0][1] < 1 and not decimal_comma:
+        others += map(float, digits.split(","))  # two cells of a table
+    return *found[0], tuple(others)
+
+
+def _read_before(text: str, number: Number) -> None:
+    start = number.start - (text[number.start - 1] == " ")
+    if text[start - 1] in _CURRENCY_SIGNS:
+        start = number.start = start - 1
+        if number.unit and number.unit.name == "metre":
+            number.value, number.step, number.others = number.value * 1e6, number.step * 1e6, ()
+        number.unit = spellings()[text[start]]
+    # After a word or a number, a dash joins; at the start of a line, it is a bullet.
+    is_signed = start > 0 and text[start - 1] in "-−–" and text[max(start - 2, 0) : start - 1] in " \n(:=[,\"'$€£*|"
+    if is_signed and not text[max(start - 3, 0) : start - 1].rstrip()[-1:].isdigit():
+        number.start, number.value = start - 1, -number.value
+        number.others = tuple(-other for other in number.others)
+    elif text.endswith("minus", 0, start):
+        number.others += (-number.value,)
+
+
+def _read_after(text: str, number: Number, language: Language) -> None:
+    if match := _FRACTION.match(text, number.end):
+        _read_fraction(number, match)
+    elif match := _EXPONENT.match(text, number.end):
+        _scale(number, 10.0 ** int(match[1] or match[2]), match.end())
+    if match := _SUFFIX.match(text, number.end):
+        _read_suffix(number, match, language)
+    if unit := unit_at(text, number.end):
+        number.unit, end = unit
+        if text[number.end : end] == "m":
+            number.others += (number.value * 1e6,)
+        if number.unit.name == "percent" or (text[end - 1] == "m" and end == number.end + 1):
+            number.end = end
+    elif match := _RANGE.match(text, number.end):
+        _read_range(text, number, match.end(), language)
+
+
+def _read_fraction(number: Number, match: re.Match[str]) -> None:
+    whole = number.value
+    if match[3]:
+        number.value += unicodedata.numeric(match[3])
+    elif match[1] and int(match[1]) < int(match[2]):
+        number.value += int(match[1]) / int(match[2])
+    elif not match[1] and whole.is_integer() and 0 < whole < int(match[2]) <= 16:
+        number.value, number.others = whole / int(match[2]), (whole, float(match[2]))  # also a score, "4/5"
+    else:
+        return
+    number.end, number.step, number.kind = match.end(), 0.01, "fraction"
+
+
+def _read_suffix(number: Number, match: re.Match[str], language: Language) -> None:
+    gap, suffix = match[1], match[2].lower()
+    if scale := _scales(language).get(suffix) or (not gap and word_list("scales")["attached"].get(match[2])):
+        if not gap and len(suffix) == 1 and suffix.isascii():
+            number.others += (number.value / scale,)  # "4K" and "7B" are also names
+        _scale(number, scale, match.end())
+    elif gap != " " and suffix in language.lists["ordinal-suffixes"]:
+        number.end, number.kind = match.end(), "ordinal"
+    elif not gap and suffix.lstrip("'’") in ("s", "er") and number.value % 10 == 0 and number.value >= 20:
+        number.end, number.kind = match.end(), "decade"
+
+
+def _read_range(text: str, number: Number, position: int, language: Language) -> None:
+    """The first number of "5 to 10 million" takes its scale and unit from the second."""
+    match = _RUN[language.decimal_comma].match(text, position)
+    if match and (read := _read(match[0], language.decimal_comma)) and not _RANGE.match(text, match.end()):
+        last = Number(position, match.end(), read[0])
+        _read_after(text, last, language)
+        number.unit = last.unit
+        if read[0] and last.kind == "cardinal" and last.value != read[0]:
+            number.others += (number.value * last.value / read[0],)
+
+
+def _scale(number: Number, scale: float, end: int) -> None:
+    number.value, number.step, number.end = round(number.value * scale, 12), number.step * scale, end
+    number.others = tuple(round(other * scale, 12) for other in number.others)
+    number.kind = "cardinal"
+
+
+@cache
+def _scales(language: Language) -> dict[str, float]:
+    own = {word.decode("cp1251"): value for word, value in language.values("scales").items()}
+    return word_list("scales")["spaced"] | own  # type: ignore[no-any-return]

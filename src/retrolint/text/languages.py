@@ -1,0 +1,115 @@
+"""The languages that have word lists, and telling which one a text is in."""
+
+import re
+import runpy
+import tomllib
+from functools import cache, cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import Stemmer
+
+from retrolint.model.errors import RetrolintError
+from retrolint.model.resources import RULES
+from retrolint.text.folding import ENCODING, key, words
+
+WORD_LISTS = RULES / "grounding" / "words"
+CODES = ("en", "de", "es", "fr", "ru")
+_ALTERNATIVES = re.compile(r"(\S*)\((\S*)\)")
+_PATTERN_LETTERS = re.compile(r"[^\x00-\x7f]+")
+
+
+@cache
+def word_list(name: str) -> dict[str, Any]:
+    return tomllib.loads((WORD_LISTS / f"{name}.toml").read_text("utf-8"))
+
+
+def forms(listed: str) -> list[bytes]:
+    """The folded words of a list, in which `walk(|s|ed)` stands for three."""
+    return words(_ALTERNATIVES.sub(lambda match: " ".join(match[1] + end for end in match[2].split("|")), listed))
+
+
+class Language:
+    """One file of `rules/grounding/words`, with its words folded."""
+
+    def __init__(self, code: str) -> None:
+        self.code = code
+        self.lists = word_list(code)
+        self.decimal_comma: bool = self.lists["decimal-comma"]
+        self.capitalises_nouns: bool = self.lists.get("capitalises-nouns", False)
+        self._stemmer = Stemmer.Stemmer(code, 0)
+        self._sets: dict[str, frozenset[bytes]] = {}
+        self._patterns: dict[str, re.Pattern[bytes]] = {}
+
+    def stem(self, word: bytes) -> bytes:
+        return str(self._stemmer.stemWord(word.decode(ENCODING))).encode(ENCODING)
+
+    def words(self, name: str) -> frozenset[bytes]:
+        if name not in self._sets:
+            self._sets[name] = frozenset(forms(self.lists["words"].get(name, "")))
+        return self._sets[name]
+
+    def pattern(self, name: str) -> re.Pattern[bytes]:
+        """Matches any of a list of phrases in folded words that have one space on either side."""
+        if name not in self._patterns:
+            phrases = self.lists["phrases"]
+            either = "|".join(phrases[name]).format_map(_Parts(self.lists.get("parts", {})))
+            folded = _PATTERN_LETTERS.sub(lambda match: key(match[0]).decode(ENCODING), either)
+            self._patterns[name] = re.compile(f" (?:{folded})(?= )".encode(ENCODING))
+        return self._patterns[name]
+
+    def values(self, name: str) -> dict[bytes, float]:
+        """A table whose keys are numbers and whose values are their words, turned round."""
+        return {word: float(value) for value, listed in self.lists.get(name, {}).items() for word in forms(listed)}
+
+    @cached_property
+    def stop_words(self) -> frozenset[bytes]:
+        # Importing spaCy takes over a second, and this module of it is plain data.
+        package = Path(find_spec("spacy").origin).parent  # type: ignore[union-attr, arg-type]
+        listed = runpy.run_path(str(package / "lang" / self.code / "stop_words.py"))["STOP_WORDS"]
+        return frozenset(words(" ".join(listed))) | self.words("stop")
+
+
+class _Parts(dict[str, str]):
+    """Fills `{source}` in a phrase, and leaves `{0,3}` as it is."""
+
+    def __getitem__(self, name: str) -> str:
+        return f"(?:{self.get(name)})" if name in self else f"{{{name}}}"
+
+
+@cache
+def language(code: str) -> Language:
+    if code not in CODES:
+        raise RetrolintError(f"language: there are no word lists for '{code}'. Choose from: {', '.join(CODES)}.")
+    return Language(code)
+
+
+def detect(vocabulary: set[bytes]) -> str | None:
+    """The code of the language whose commonest words these are, which may be one without word lists."""
+    votes: dict[str, int] = {}
+    markers = _markers()
+    for word in vocabulary.intersection(markers):
+        for code in markers[word]:
+            votes[code] = votes.get(code, 0) + 1
+    if sum(word[0] > 127 for word in vocabulary) * 3 > len(vocabulary) if max(vocabulary, default=b"") > b"{" else 0:
+        return "uk" if votes.get("uk", 0) > votes.get("ru", 0) + 1 else "ru"
+    # One or two words prove little: "die" and "los" also occur in English.
+    ranked = [(votes[code] - (code != "en") / 2 - (code not in CODES), code) for code in votes if code != "ru"]
+    margin, code = max(ranked, default=(0, ""))
+    return code if margin > 0.5 or (margin > 0 and len(vocabulary) < 8) else None
+
+
+def language_of(text: str) -> Language:
+    """The best of the supported languages for a text, judged by its opening."""
+    code = detect(set(words(text[:1000])))
+    return language(code if code in CODES else "ru" if code == "uk" else "en")
+
+
+@cache
+def _markers() -> dict[bytes, list[str]]:
+    markers: dict[bytes, list[str]] = {}
+    for code, listed in word_list("markers").items():
+        for word in set(forms(listed)):
+            markers.setdefault(word, []).append(code)
+    return markers

@@ -1,0 +1,170 @@
+"""The names in a text."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Literal, NamedTuple
+
+from retrolint.text.calendar import calendar_words
+from retrolint.text.folding import key
+from retrolint.text.languages import Language, language_of
+from retrolint.text.lexicon import is_common_word, is_known_name
+from retrolint.text.sentences import Span, is_abbreviation
+from retrolint.text.units import spellings
+
+# A capital proves a name `inside` a sentence. It proves nothing for the first word at an `opening`, for any word in a
+# `heading`, or for a German `noun` after its article. `subject` is an opening that is followed by a verb.
+Place = Literal["inside", "opening", "subject", "heading", "noun"]
+
+_UPPER = "".join(c for c in map(chr, (*range(0x250), *range(0x400, 0x460), *range(0x1E00, 0x1F00))) if c.isupper())
+_LETTER = "[0-9A-Za-zÀ-ÖØ-öø-ɏЀ-џḀ-ỿ\u0300-\u036f\u00ad]"
+_CAPITALISED = f"[{_UPPER}]{_LETTER}*"
+_WORD = re.compile(rf"[A-Z](?:\.[A-Z]\b)+|{_LETTER}+")
+_HEADING = re.compile(
+    r"\n(?: {0,3}#[^\n]*|[^\w\n]{0,16}(?:[^\n:.,!?]{1,70}:|(?<=\*\*)[^\n*]{1,70}\*\*(?=\n| [-–—]))"
+    r"|\w[^\n.,!?]{0,70}(?=\n+[^\n])|\|[^\n]*(?=\n\| ?:?-))"
+)
+_LOWER_CASE_WORD = re.compile(r"(?<![\w'’])[a-zа-я]\w{4}")
+_VERB_FOLLOWS = re.compile(r"['’]s | (?:\w{2,}ed|said|says|wrote|told|took|won|went|met|made|led|ran|gave|sent|built) ")
+_JOINS_A_SENTENCE = frozenset(",;&/)%+")
+_LONGEST = 12  # words in one name
+
+
+class Word(NamedTuple):
+    start: int  # from the start of the name's run
+    end: int
+    text: str
+    key: bytes
+
+
+class Name(NamedTuple):
+    start: int
+    end: int
+    offset: int  # what the words' spans count from
+    words: tuple[Word, ...]  # without titles, initials and particles
+
+
+def names(text: str, language: Language | None = None) -> list[Name]:
+    """Runs of capitalised words that name something. In a text without capitals, the words that can only be names."""
+    language = language or language_of(text)
+    if _is_caseless(text, language):
+        return list(_caseless_names(text, language))
+    headings = _headings(text)
+    found = []
+    for match in _runs(language).finditer(text):
+        start, end = match.span()
+        while start and text[start - 1].isalnum() and text[start - 1].isascii() and end - start < 60:
+            start -= 1  # "iPhone", "5G"
+        run = text[start:end]
+        if not _name_words(run, "inside", language):
+            continue
+        while headings and headings[-1][1] <= start:
+            headings.pop()
+        place = "heading" if headings and headings[-1][0] <= start else _place(text, start, end, language)
+        if words := _name_words(run, place, language):
+            found.append(Name(start + words[0].start, start + words[-1].end, start, words))
+    return found
+
+
+@cache
+def _runs(language: Language) -> re.Pattern[str]:
+    particles = "|".join(language.lists["words"]["particles"].split())
+    link = rf"(?:[ '’‑-]| & |(?<=\b[A-Z])\. ?| (?:{particles})[ -])"
+    return re.compile(rf"{_CAPITALISED}(?:{link}{_CAPITALISED}){{0,{_LONGEST}}}")
+
+
+def _headings(text: str) -> list[Span]:
+    """Last first. "Armstrong said to Aldrin:" is no label, as its words are not in title case."""
+    if "\n" not in text and ":" not in text and text[:1] != "#":
+        return []
+    lines = [match for match in _HEADING.finditer("\n" + text) if not _LOWER_CASE_WORD.search(match[0])]
+    return [(match.start(), match.end() - 1) for match in reversed(lines)]
+
+
+def _place(text: str, start: int, end: int, language: Language) -> Place:
+    before = text[max(start - 24, 0) : start].rstrip(" *_")
+    last = before[-1:]
+    if last.isalnum() or last in _JOINS_A_SENTENCE or (last == "-" and text[start - 1] == "-"):
+        is_noun = language.capitalises_nouns and _follows_determiner(before, language)
+        return "noun" if is_noun else "inside"
+    if last == "." and is_abbreviation(before[:-1].rpartition(" ")[2]):
+        return "inside"
+    return "subject" if _VERB_FOLLOWS.match(text, end) else "opening"
+
+
+def _follows_determiner(before: str, language: Language) -> bool:
+    *_, earlier, last = ["", "", *before.split()]
+    determiners = language.words("determiners")
+    is_adjective = last.islower() and last.endswith(("e", "en", "er", "es"))
+    return last[:1].isdigit() or key(last) in determiners or (is_adjective and key(earlier) in determiners)
+
+
+@lru_cache(maxsize=1 << 15)
+def _name_words(run: str, place: Place, language: Language) -> tuple[Word, ...]:
+    words = [Word(*match.span(), match[0], key(match[0].replace(".", ""))) for match in _WORD.finditer(run)]
+    if run.isupper() and len(words) > 2:
+        place = "heading"
+    kept: list[Word] = []
+    for index, word in enumerate(words):
+        if _is_never_a_name(word, language, is_alone=len(words) == 1):
+            continue
+        if language.capitalises_nouns:
+            is_name = _is_german_name(word, place, kept[-1:], language)
+        elif place == "heading" or (index == 0 and place != "inside") or (word.text.isupper() and len(word.key) > 4):
+            is_name = _stands_as_name(word, place, words[index + 1 : index + 2], language)
+        else:
+            is_name = True
+        if is_name:
+            kept.append(word)
+    return tuple(kept)
+
+
+def _is_never_a_name(word: Word, language: Language, is_alone: bool) -> bool:
+    text = word.text
+    if len(word.key) < 2 or text.islower() or word.key in language.words("titles"):
+        return True
+    if text[0].isdigit():  # a number with its unit
+        letters = text.lstrip("0123456789")
+        return letters.lower() in spellings() or letters in ("AM", "PM", "K", "M", "B", "F", "C", "L", "W", "V", "X")
+    if word.key in calendar_words(language) or (text.isupper() and text.lower() in spellings() and len(text) < 4):
+        return is_alone or word.key not in language.words("ambiguous")
+    is_acronym = text.isupper() and word.key in (b"us", b"un", b"who", b"it")
+    is_function_word = word.key in language.stop_words and word.key not in language.words("ambiguous")
+    return is_function_word and not is_acronym
+
+
+def _stands_as_name(word: Word, place: Place, following: list[Word], language: Language) -> bool:
+    if not word.text.istitle() and not (word.text.isupper() and word.text.isalpha()):
+        return not is_common_word(word.text, language) or word.text[0].islower() or not word.text.isalpha()
+    if word.key in language.words("ambiguous"):
+        named = any(not is_common_word(other.text, language) for other in following)
+        return named or place == "subject" or (bool(following) and place == "opening" and word.key != b"will")
+    return (word.text.isupper() and len(word.text) < 4 and place != "heading") or not is_common_word(
+        word.text, language
+    )
+
+
+def _is_german_name(word: Word, place: Place, earlier: list[Word], language: Language) -> bool:
+    if is_known_name(word.text, language) or not word.text.istitle():
+        return True
+    if earlier and is_known_name(earlier[0].text, language) and word.start == earlier[0].end + 1 and place != "noun":
+        return True  # a surname
+    return (place != "noun" or bool(earlier)) and not is_common_word(word.text, language)
+
+
+def _is_caseless(text: str, language: Language) -> bool:
+    return language.code == "en" and text.islower()
+
+
+def _caseless_names(text: str, language: Language) -> Iterator[Name]:
+    run: list[Word] = []
+    for match in _WORD.finditer(text + " a"):
+        word = Word(*match.span(), match[0], key(match[0]))
+        is_name = len(word.key) > 2 and word.text.isalpha() and not is_common_word(word.text, language)
+        is_name = is_name and word.key not in calendar_words(language) and word.key not in language.words("titles")
+        is_name = is_name and word.text not in spellings()
+        if run and (not is_name or word.start != run[-1].end + 1 or len(run) == _LONGEST):
+            yield Name(run[0].start, run[-1].end, 0, tuple(run))
+            run = []
+        if is_name:
+            run.append(word)

@@ -1,0 +1,153 @@
+"""Numbers written in words."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from retrolint.text.folding import SPACE, spell_out
+from retrolint.text.languages import Language
+from retrolint.text.number import Number
+from retrolint.text.units import unit_at
+
+_WORD = re.compile(rb"[^ ]+")
+_LONGEST = 16  # words in one number
+
+
+class NumberWords:
+    def __init__(self, language: Language) -> None:
+        self.cardinals = language.values("cardinals")
+        self.scales = language.values("scales")
+        self.ordinals = language.values("ordinals")
+        self.fractions = language.values("fractions")  # by denominator
+        self.vague = language.values("vague")
+        self.articles = language.words("articles")
+        self.joiners = language.words("number-joiners")
+        self._counts_in_twenties = language.code == "fr"
+        if language.code == "de":
+            self._add_compounds()
+        tables = (self.vague, self.fractions, self.ordinals, self.scales, self.cardinals)
+        self.all = frozenset(word for table in tables for word in table) - self.articles
+        self.by_value: dict[float, list[bytes]] = {}
+        for table in tables:
+            for word, value in table.items():
+                if word not in self.articles:
+                    self.by_value.setdefault(1 / value if table is self.fractions else value, []).append(word)
+
+    def _add_compounds(self) -> None:
+        simple = self.cardinals.items()
+        ones = [(word, value) for word, value in simple if 0 < value < 10]
+        tens = [(word, value) for word, value in simple if value >= 20]
+        self.cardinals |= {one + b"und" + ten: low + high for one, low in ones for ten, high in tens}
+        for scale in (b"hundert", b"tausend"):
+            self.cardinals |= {word + scale: value * self.scales[scale] for word, value in (*ones, *tens)}
+
+    def read(self, words: list[bytes]) -> tuple[int, Number] | None:
+        """How many of the words make one number, and that number, without its span."""
+        if words[0] in self.vague:
+            return 1, Number(0, 0, self.vague[words[0]], kind="vague")
+        count, value, step = self._cardinal(words)
+        rest = words[count : count + 3]
+        after = rest[0] if rest else b""
+        if after in self.fractions and value < self.fractions[after] and (count or after not in self.ordinals):
+            return self._fraction(count + 1, (value or 1) / self.fractions[after], words)
+        if after in self.ordinals and (not count or (value % 10 == 0 and self.ordinals[after] < 10)):
+            return count + 1, Number(0, 0, value + self.ordinals[after], kind="ordinal")
+        if count and after in self.joiners and self.fractions.get(rest[-1]) == 2:  # two and a half
+            return self._fraction(count + len(rest), value + 0.5, words)
+        if not count or (count == 1 and words[0] in self.articles):
+            return None
+        return count, Number(0, 0, value, step)
+
+    def _fraction(self, count: int, value: float, words: list[bytes]) -> tuple[int, Number]:
+        for index, word in enumerate(words[count : count + 3], count + 1):  # a quarter of a million
+            if word in self.scales:
+                return index, Number(0, 0, value * self.scales[word], self.scales[word] / 10)
+            if word not in self.articles and word not in (b"of", b"de"):
+                break
+        return count, Number(0, 0, value, 0.01, "fraction")
+
+    def _cardinal(self, words: list[bytes]) -> tuple[int, float, float]:
+        count, total, group, step = 0, 0.0, 0.0, 1.0
+        room = float("inf")  # the next word must be worth less: "twenty five" is one number, "five twenty" two
+        for index, word in enumerate(words):
+            value = 1 if index == 0 and word in self.articles else self.cardinals.get(word)
+            if scale := self.scales.get(word):
+                total, group = (total + (group or 1) * scale, 0) if scale >= 1000 else (total, (group or 1) * scale)
+                room = step = scale
+            elif self._counts_in_twenties and value == 20 and group % 100 == 4:
+                group, room = group + 76, 20
+            elif value is not None and value < room:
+                group, step = group + value, 1
+                room = 100 if value >= 100 else 10 if value >= 20 and value % 10 == 0 else 0
+                room = 20 if self._counts_in_twenties and value == 60 else 10 if value == 10 < group else room
+            elif word in self.joiners and index == count and index > 0 and (room >= 100 or word != b"and"):
+                continue
+            else:
+                break
+            count = index + 1
+        return count, total + group, step
+
+
+@cache
+def number_words(language: Language) -> NumberWords:
+    return NumberWords(language)
+
+
+def spelled_numbers(text: str, folded: bytes, vocabulary: Iterable[bytes], language: Language) -> Iterator[Number]:
+    """`vocabulary` holds the words of `folded`, the fold of `text`."""
+    table, padded = number_words(language), b" %s " % folded
+    present = [word for word in vocabulary if spell_out(word) in table.all] if b"\x0e" in folded else vocabulary
+    starts = []
+    for word in table.all.intersection(present) if present is vocabulary else present:
+        position = padded.find(b" %s " % word)
+        while position >= 0:
+            starts.append(position)
+            position = padded.find(b" %s " % word, position + 1)
+    end = 0
+    for start in sorted(starts):
+        if start >= end and (number := _number_from(text, folded, start, table)):
+            end = number.end
+            yield number
+
+
+def spelled_number_at(text: str, folded: bytes, position: int, language: Language) -> Number | None:
+    """The number that the word at `position` is part of."""
+    table, start = number_words(language), position
+    for _ in range(_LONGEST):
+        earlier = folded.rfind(SPACE, 0, max(start - 1, 0)) + 1
+        if not (start and (word := folded[earlier : start - 1]) and (word in table.all or word in table.joiners)):
+            break
+        start = earlier
+    while start <= position:
+        number = _number_from(text, folded, start, table)
+        if number and number.end > position:
+            return number
+        start = (folded.find(SPACE, number.end if number else start) + 1) or len(folded)
+    return None
+
+
+def _number_from(text: str, folded: bytes, start: int, table: NumberWords) -> Number | None:
+    before = folded.rfind(SPACE, 0, max(start - 1, 0)) + 1
+    first = _WORD.match(folded, start)
+    if first and (first[0] in table.scales or first[0] in table.fractions) and start:
+        if text[max(start - 2, 0)].isdigit() and first[0] in table.scales:
+            return None  # the scale of a number in digits
+        if folded[before : start - 1] in table.articles:
+            start = before
+    words: list[bytes] = []
+    ends = [start - 1]
+    for match in _WORD.finditer(folded, start, start + 12 * _LONGEST):
+        word = spell_out(match[0])
+        if words and (match.start() != ends[-1] + 1 or text[ends[-1]] not in " -\u00a0‑"):
+            break
+        words.append(word)
+        ends.append(match.end())
+        if len(word) > 3 and word not in table.all and word not in table.articles:
+            break
+    if not words or not (read := table.read(words)):
+        return None
+    count, number = read
+    number.start, number.end, number.spelled = start, ends[count], True
+    if number.kind != "ordinal" and (unit := unit_at(text, number.end)):
+        number.unit = unit[0]
+    return number

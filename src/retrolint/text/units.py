@@ -1,0 +1,55 @@
+"""Units of measure, and conversion between them."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from retrolint.text.languages import word_list
+
+
+class Unit(NamedTuple):
+    name: str
+    measures: str  # length, mass, money...
+    factor: float = 0  # to the base unit of what it measures; 0 where no fixed rate exists
+    offset: float = 0
+
+    def convert(self, value: float, other: "Unit") -> float:
+        return (value * self.factor + self.offset - other.offset) / other.factor
+
+
+def unit_at(text: str, position: int) -> tuple[Unit, int] | None:
+    """The unit that follows a number which ends at `position`, and where it ends."""
+    if not (match := _NEXT_WORDS.match(text, position)):
+        return None
+    first = match[1].lower()
+    if first not in _first_words():
+        return None
+    for group in (3, 2, 1):
+        written = match[group] and text[match.start(1) : match.end(group)]
+        if written and (unit := spellings().get(written) or (len(written) > 1 and spellings().get(written.lower()))):
+            return unit, match.end(group)
+    return None
+
+
+def relatives(unit: Unit) -> list[Unit]:
+    """The other units that a quantity in this one can have been converted from."""
+    others = dict.fromkeys(spellings().values()) if unit.factor else {}
+    return [other for other in others if other.measures == unit.measures and other.factor and other != unit]
+
+
+@cache
+def spellings() -> dict[str, Unit]:
+    table: dict[str, Unit] = {}
+    for measures, units in word_list("units").items():
+        for name, entry in units.items():
+            unit = Unit(name, measures, entry.get("factor", 0), entry.get("offset", 0))
+            table |= {spelling.replace("_", " "): unit for spelling in entry["written"].split()}
+    return table
+
+
+_NEXT_WORDS = re.compile(r"[ \u00a0\u202f-]?([^\W\d_]+|[%°º$€£¥₹₽℃℉％])(?:[ /]?([^\W\d_]+)(?: ([^\W\d_]+))?)?")
+
+
+@cache
+def _first_words() -> frozenset[str]:
+    return frozenset(match[1].lower() for spelling in spellings() if (match := _NEXT_WORDS.match(spelling)))
