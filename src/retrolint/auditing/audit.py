@@ -180,7 +180,9 @@ class Audit:
 
     def _finding_objects(self, run: Run, where: str, **parameters: object) -> list[Finding]:
         rows = self._findings(_FINDING_COLUMNS, f"run_id = {run.run_id} AND {where}", **parameters).drop("run")
-        return [Finding(**row | {"evidence": msgspec.json.decode(row["evidence"])}) for row in rows.iter_rows(named=True)]
+        return [
+            Finding(**row | {"evidence": msgspec.json.decode(row["evidence"])}) for row in rows.iter_rows(named=True)
+        ]
 
     def _findings(self, columns: str, where: str = "true", **parameters: object) -> pl.DataFrame:
         placed = "flags LEFT JOIN records USING (run_id, position)"

@@ -100,7 +100,9 @@ class Workspace:
                     self._report(Ingested(problems=run.problems, unread=run.unread))
         # A log that two sources reach, such as a folder and a file in it, is read once.
         distinct = {(r.source, r.digest): r for found in readings.values() for r in found}
-        results = dict(zip(distinct, ingest(self.store, list(distinct.values()), rules, workers, self.progress), strict=True))
+        results = dict(
+            zip(distinct, ingest(self.store, list(distinct.values()), rules, workers, self.progress), strict=True)
+        )
         for result in results.values():
             self._report(result)
         for source, found in readings.items():

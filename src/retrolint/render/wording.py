@@ -42,7 +42,9 @@ def grounding(summary: RunSummary) -> str:
     answered = summary.outcomes.get("answered", 0)
     if not summary.checked:
         return "No answer was checked against its context."
-    share = counted(answered, "answer") if summary.checked == answered else f"{summary.checked:,} of {answered:,} answers"
+    share = (
+        counted(answered, "answer") if summary.checked == answered else f"{summary.checked:,} of {answered:,} answers"
+    )
     suspects = f"{summary.suspects:,} {'is' if summary.suspects == 1 else 'are'}" if summary.suspects else "none is"
     return f"{share} checked against the context; {suspects} suspect."
 

@@ -99,10 +99,12 @@ class Store:
             connection.execute("BEGIN TRANSACTION READ ONLY")
             timer.start()
             try:
-                if [statement.type for statement in connection.extract_statements(sql)] != [duckdb.StatementType.SELECT]:
+                if [statement.type for statement in connection.extract_statements(sql)] != [
+                    duckdb.StatementType.SELECT
+                ]:
                     raise QueryError("Give a single query that only reads, such as a SELECT.")
                 # Running it to the end here raises DuckDB's own errors; Polars would blur those of a stream.
-                return pl.DataFrame(connection.sql(sql).execute())
+                return pl.DataFrame(connection.sql(sql).materialize())
             except duckdb.InterruptException as error:
                 raise QueryError(f"The query was stopped after {seconds} s.") from error
             except (duckdb.Error, pl.exceptions.PolarsError) as error:

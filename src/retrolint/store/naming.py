@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterable
 from pathlib import PurePath
 
 # Only extensions, so that `qwen2.5-7b.jsonl.gz` keeps its dot.
-_EXTENSIONS = re.compile(r"(?<=.)(\.(jsonl?|ndjson|gz|zstd?|csv|tsv|parquet|ya?ml|har|eval|db|sqlite3?|xlsx|txt|log))+$", re.I)
+_EXTENSIONS = re.compile(
+    r"(?<=.)(\.(jsonl?|ndjson|gz|zstd?|csv|tsv|parquet|ya?ml|har|eval|db|sqlite3?|xlsx|txt|log))+$", re.I
+)
 
 
 def name_candidates(path: PurePath, part: str = "") -> list[str]:

@@ -124,7 +124,10 @@ def _body_columns(
     return [
         _column(side, [remainder for remainder, _ in parts], pl.String),
         _column(f"{side}_cuts", [cuts for _, cuts in parts], JSON),
-        *(_column(f"{side}_{name}", [b and getattr(b, name) for b in stored], kind) for name, kind in BODY_FIELDS.items()),
+        *(
+            _column(f"{side}_{name}", [b and getattr(b, name) for b in stored], kind)
+            for name, kind in BODY_FIELDS.items()
+        ),
     ]
 
 
@@ -134,5 +137,7 @@ def _columns(items: Sequence[object], fields: Columns) -> list[pl.Series]:
 
 def _column(name: str, values: Iterable[Any], kind: Any) -> pl.Series:
     if kind is JSON:
-        return pl.Series(name, [None if value is None else _encode(value) for value in values], pl.Binary).cast(pl.String)
+        return pl.Series(name, [None if value is None else _encode(value) for value in values], pl.Binary).cast(
+            pl.String
+        )
     return pl.Series(name, list(values), kind)

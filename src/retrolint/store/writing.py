@@ -36,7 +36,9 @@ class Writer:
         self._bytes = 0
 
     def _new_texts(self, texts: pl.DataFrame) -> pl.DataFrame:
-        stored = self._store.query("SELECT hash FROM texts SEMI JOIN offered USING (hash)", offered=texts.select("hash"))
+        stored = self._store.query(
+            "SELECT hash FROM texts SEMI JOIN offered USING (hash)", offered=texts.select("hash")
+        )
         return texts.filter(pl.col("hash").is_first_distinct() & ~pl.col("hash").is_in(stored["hash"].implode()))
 
 
@@ -67,7 +69,9 @@ class LogWriter(Writer):
         self.add("records", records.with_columns(pl.col("repeat").fill_null(0)))
         self.add("texts", texts)
         for table, rows in checked.items():
-            placed = rows.with_columns(run_id=run_ids.gather(rows["position"]), position=pl.col("position") + self._count)
+            placed = rows.with_columns(
+                run_id=run_ids.gather(rows["position"]), position=pl.col("position") + self._count
+            )
             self.add(table, placed)
         self._count += len(records)
 

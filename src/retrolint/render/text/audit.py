@@ -29,7 +29,9 @@ def write(audit: Audit, out: BinaryIO, options: ReportOptions) -> None:
             _print_summary(console, summary, audit.workspace.ruleset, alone=len(audit.runs) == 1)
             for finding in summary.findings:
                 if finding.review != "dismissed":
-                    print_finding(console, finding, None, options.context, help_for(finding, audit.workspace.ruleset, helped))
+                    print_finding(
+                        console, finding, None, options.context, help_for(finding, audit.workspace.ruleset, helped)
+                    )
             if summary.findings:
                 console.print()
         _print_leaked(console, audit)
@@ -46,7 +48,9 @@ def _print_summary(console: Console, summary: RunSummary, ruleset: Ruleset, alon
     console.print(plain(summary.name, "bold"))
     lines = [plain(wording.outcomes(summary)), plain(wording.grounding(summary))]
     lines += [plain(f"{count:,} not checked: {reason}", "yellow") for reason, count in summary.unchecked.items()]
-    lines += [plain(f"A rule crashed on {count:,}: {fault}", "red") for fault, count in list(summary.failures.items())[:5]]
+    lines += [
+        plain(f"A rule crashed on {count:,}: {fault}", "red") for fault, count in list(summary.failures.items())[:5]
+    ]
     _block(console, Text("\n").join(lines))
     _print_measures(console, summary, ruleset)
     if alone:
@@ -58,9 +62,23 @@ def _print_measures(console: Console, summary: RunSummary, ruleset: Ruleset) -> 
     rows: list[list[str | Text]] = []
     for name, measure in summary.measures.items():
         if measure.n:
-            meaning = "stored score" if name in summary.stored else ruleset.measures[name].summary if name in ruleset.measures else ""
+            meaning = (
+                "stored score"
+                if name in summary.stored
+                else ruleset.measures[name].summary
+                if name in ruleset.measures
+                else ""
+            )
             reviewed = [wording.with_error(summary.reviewed[name]) if name in summary.reviewed else ""]
-            rows.append([name, wording.with_error(measure), *reviewed * bool(summary.reviewed), f"{measure.n:,}", plain(meaning, "dim")])
+            rows.append(
+                [
+                    name,
+                    wording.with_error(measure),
+                    *reviewed * bool(summary.reviewed),
+                    f"{measure.n:,}",
+                    plain(meaning, "dim"),
+                ]
+            )
     if rows:
         _block(console, table(["measure", "mean ± SE", *["reviewed"] * bool(summary.reviewed), "n", ""], rows))
 
@@ -98,14 +116,18 @@ def _print_findings(console: Console, audit: Audit, options: ReportOptions, help
     limit = _EXCHANGES_SHOWN if options.limit is None else options.limit
     for detail in audit.details(audit.queue.head(limit)):
         label = wording.exchange_label(detail.run, detail.id, detail.scope, detail.repeat)
-        place = f"{detail.exchange.file}:{detail.exchange.line}" if detail.exchange.file and detail.exchange.line else ""
+        place = (
+            f"{detail.exchange.file}:{detail.exchange.line}" if detail.exchange.file and detail.exchange.line else ""
+        )
         facts = filter(None, ["" if detail.risk is None else f"risk {detail.risk:.2f}", place])
         console.print(Text.assemble(plain(label, "bold"), "  ", plain("  ".join(facts), "dim")), soft_wrap=True)
         standing = [finding for finding in detail.findings if finding.review != "dismissed"]
         standing.sort(key=lambda finding: -SEVERITIES.index(finding.severity))
         shown = standing[:_FINDINGS_EACH] if options.limit is None else standing
         for finding in shown:
-            print_finding(console, finding, detail.exchange, options.context, help_for(finding, audit.workspace.ruleset, helped))
+            print_finding(
+                console, finding, detail.exchange, options.context, help_for(finding, audit.workspace.ruleset, helped)
+            )
         if hidden := len(standing) - len(shown):
             console.print(f"  and {hidden} more", style="dim")
         console.print()
@@ -120,4 +142,10 @@ def _print_findings(console: Console, audit: Audit, options: ReportOptions, help
 
 def _print_floors(console: Console, audit: Audit) -> None:
     for floor in audit.floors:
-        console.print(Text.assemble(("holds" if floor.holds else "FAILS", "bold green" if floor.holds else "bold red"), "  ", plain(wording.floor(floor))))
+        console.print(
+            Text.assemble(
+                ("holds" if floor.holds else "FAILS", "bold green" if floor.holds else "bold red"),
+                "  ",
+                plain(wording.floor(floor)),
+            )
+        )

@@ -19,7 +19,9 @@ def write(frame: pl.DataFrame, out: BinaryIO, options: ReportOptions) -> None:
     limit = _ROWS_SHOWN if options.limit is None else options.limit
     console.print(table(frame.columns, ([_cell(value) for value in row] for row in frame.head(limit).iter_rows())))
     if len(frame) > limit:
-        console.print(f"Shown: {limit:,} of {len(frame):,} rows. For the rest: --limit N, or --format csv.", style="dim")
+        console.print(
+            f"Shown: {limit:,} of {len(frame):,} rows. For the rest: --limit N, or --format csv.", style="dim"
+        )
 
 
 def _cell(value: object) -> str:
