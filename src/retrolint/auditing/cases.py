@@ -14,7 +14,7 @@ from retrolint.auditing.workers import Workers
 from retrolint.checks.engine import Checker
 from retrolint.checks.rules import Case, Rule
 from retrolint.checks.ruleset import Ruleset
-from retrolint.model.finding import Result
+from retrolint.model.finding import Result, Severity
 from retrolint.readers.native import from_native
 from retrolint.store.database import Store
 
@@ -39,7 +39,7 @@ def run_cases(rule: Rule, ruleset: Ruleset) -> Iterator[CaseResult]:
 
 
 def _second_pass(
-    rule: Rule, records: list[dict[str, object]], ruleset: Ruleset, flagged: list[tuple[str, str]]
+    rule: Rule, records: list[dict[str, object]], ruleset: Ruleset, flagged: list[tuple[str, Severity]]
 ) -> list[str]:
     """Adds its findings to `flagged`, and returns the rules that crashed."""
     store = Store(None)
@@ -50,7 +50,7 @@ def _second_pass(
     return failures
 
 
-def _fault(case: Case, results: list[Result], flagged: list[tuple[str, str]]) -> str | None:
+def _fault(case: Case, results: list[Result], flagged: list[tuple[str, Severity]]) -> str | None:
     if not results:
         return "the case has no record"
     texts, severities = [text for text, _ in flagged], {severity for _, severity in flagged}

@@ -42,7 +42,8 @@ def check_exchanges(store: Store, run: Run, rules: tasks.Rules, workers: Workers
 def check_across_exchanges(store: Store, run: Run, ruleset: Ruleset) -> list[str]:
     """The second pass, which can depend on other runs and so is never kept. Returns the rules that crashed."""
     store.rows("DELETE FROM flags WHERE run_id = $run AND second_pass", run=run.run_id)
-    view, findings, failures = RunView(store, run.run_id, run.name), [], []
+    view, failures = RunView(store, run.run_id, run.name), []
+    findings: list[Finding] = []
     for check in ruleset.checks.values():
         try:
             findings += check.check_run(view)

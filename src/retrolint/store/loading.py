@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import msgspec
 import polars as pl
 
-from retrolint.model.exchange import Body, Context, Exchange
+from retrolint.model.exchange import Body, Exchange
 from retrolint.store import bodies
 from retrolint.store.database import Store
 from retrolint.store.packing import BODY_FIELDS, DIRECT_FIELDS
@@ -19,8 +19,7 @@ _FIELDS = ", ".join(f'"{name}"' for name in DIRECT_FIELDS if name != "id")
 # Each text is still its hash, so that DuckDB and msgspec can build the exchange without a Python loop over fields.
 _EXCHANGE = f"""to_json(struct_pack(
     id := if(has_id, id, NULL), {_FIELDS}, question := question_hash,
-    contexts := [struct_pack(text := c.hash, role := c.role, id := c.id, url := c.url, title := c.title, score := c.score)
-                 FOR c IN contexts]))"""
+    contexts := [struct_pack(text := c.hash, c.role, c.id, c.url, c.title, c.score) FOR c IN contexts]))"""
 _SIDES = {"request": bodies.request_texts, "response": bodies.response_texts}
 _BODY_COLUMNS = {side: [side, f"{side}_cuts", *(f"{side}_{name}" for name in BODY_FIELDS)] for side in _SIDES}
 _decode_exchange = msgspec.json.Decoder(Exchange).decode
@@ -43,7 +42,6 @@ class Page:
         exchanges = [_decode_exchange(row) for row in self.records["exchange"]]
         for exchange in exchanges:
             exchange.question = exchange.question and texts[exchange.question]
-            context: Context
             for context in exchange.contexts:
                 context.text = texts[context.text]
         for side, texts_of in _SIDES.items():

@@ -132,10 +132,8 @@ def _print_findings(console: Console, audit: Audit, options: ReportOptions, help
             console.print(f"  and {hidden} more", style="dim")
         console.print()
     if (flagged := len(audit.queue)) > limit:
-        console.print(
-            f"Shown: {limit} of {flagged:,} flagged exchanges. For the rest: --limit N, -o report.html, or retrolint review.",
-            style="dim",
-        )
+        rest = "For the rest: --limit N, -o report.html, or retrolint review."
+        console.print(f"Shown: {limit} of {flagged:,} flagged exchanges. {rest}", style="dim")
     if audit.baseline:
         console.print(f"Left out: {wording.counted(audit.known, 'finding')} that the baseline has too.", style="dim")
 

@@ -53,8 +53,10 @@ def _json(value: object) -> str | None:
 
 
 def _body(body: Body | None) -> str | None:
-    replaced = ", secrets or media replaced" if body and body.redacted else ""
-    return body and f"{body.size:,} bytes, sha256 {body.sha256[:16]}{replaced}"
+    if body is None:
+        return None
+    replaced = ", secrets or media replaced" if body.redacted else ""
+    return f"{body.size:,} bytes, sha256 {body.sha256[:16]}{replaced}"
 
 
 def _print_texts(console: Console, detail: Detail) -> None:
