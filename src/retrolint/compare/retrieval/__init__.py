@@ -1,0 +1,1 @@
+"""Retrieval quality, and the gates that keep a retriever silent."""

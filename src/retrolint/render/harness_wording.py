@@ -1,0 +1,52 @@
+"""The `harness` section of a run's summary in words, the same in every report."""
+
+from typing import Any
+
+from retrolint.render.wording import counted
+
+STEPS = {
+    "stored": "as stored",
+    "transport-error": "failed calls left out",
+    "format-mismatch": "right but for formatting",
+    "false-pass": "passed but wrong",
+    "ungraded": "graded against the gold",
+}
+SPLIT = {
+    "correct": "correct",
+    "abstained": "abstained",
+    "confidently_wrong": "confidently wrong",
+    "unfinished": "empty or cut off",
+}
+_SUSPECTS = {"truncated": "cut off", "empty": "empty", "invalid-output": "invalid output", "canned-answer": "canned"}
+
+
+def tally(step: dict[str, Any]) -> str:
+    return f"{step['passed']:,.{0 if step['passed'] == int(step['passed']) else 1}f} of {step['n']:,}"
+
+
+def _with_share(step: dict[str, Any]) -> str:
+    return f"{step['mean']:.1%} ({tally(step)})"
+
+
+def headline(score: dict[str, Any]) -> str:
+    stored, corrected = score["stored"], score["corrected"]
+    if not stored:
+        return f"No grade is stored. Against the gold, the run scores {_with_share(corrected)}."
+    as_stored = f"'{score['name']}' is {_with_share(stored)} as stored"
+    if not corrected:
+        return f"{as_stored}, but every graded call failed: it says nothing about the model."
+    if len(score["waterfall"]) == 1:
+        return f"{as_stored}, and needs no correction."
+    return f"{as_stored}, and {_with_share(corrected)} corrected."
+
+
+def remaining(score: dict[str, Any]) -> str:
+    """Failures that stand, though the harness may be to blame. Empty where there are none."""
+    parts = [f"{count:,} {_SUSPECTS[cause]}" for cause, count in score["still_failing"].items()]
+    return f"Still counted as failures, though the harness may be to blame: {', '.join(parts)}." if parts else ""
+
+
+def name_cloze(cloze: dict[str, Any]) -> str:
+    wrong = counted(cloze["wrong_short_answers"], "wrong short answer")
+    commonest = ", ".join(f"{name} ({count:,})" for name, count in cloze["names"].items())
+    return f"Names from the corpus: {cloze['corpus_names']:,} of {wrong}{': ' * bool(commonest)}{commonest}."

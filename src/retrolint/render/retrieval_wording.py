@@ -1,0 +1,55 @@
+"""A retrieval result in words, the same in every report."""
+
+from retrolint.compare.retrieval.result import Gate, QueryKind, Retrieval, Signal
+from retrolint.render.wording import counted
+
+SIGNALS: dict[Signal, str] = {"score": "Top-1 score", "margin": "Margin over the runner-up"}
+KINDS: dict[QueryKind, str] = {"right": "top hit right", "wrong": "top hit wrong", "silent": "must stay silent"}
+
+
+def value(number: float) -> str:
+    return f"{number:.4g}" if abs(number) < 1000 else f"{number:,.0f}"
+
+
+def queries(result: Retrieval) -> str:
+    parts = [f"{result.answerable:,} answerable", *[f"{result.silent:,} must stay silent"] * bool(result.silent)]
+    parts += [f"{count:,} left out ({reason})" for reason, count in result.left_out.items()]
+    return f"{counted(result.queries, 'query', 'queries')}: {', '.join(parts)}."
+
+
+def knee(gate: Gate) -> str:
+    answered = round(gate.answered * gate.answered_n)
+    return (
+        f"Knee at {gate.threshold:.12g} or {'more' if gate.passes == 'at least' else 'less'}: "
+        f"answered {gate.answered:.1%} ({answered:,} of {gate.answered_n:,}), "
+        f"false recall {gate.false_recall:.0%} (0 of {gate.false_recall_n:,})."
+    )
+
+
+def separation(gate: Gate) -> str:
+    if not gate.ungated:
+        return "No top hit is right, so there is nothing to separate."
+    if gate.separates:
+        return "Separates right from must-stay-silent: the knee costs no right answer."
+    right, kept = round(gate.ungated * gate.answered_n), round(gate.answered * gate.answered_n)
+    return f"Right and must-stay-silent overlap: the knee costs {right - kept:,} of {counted(right, 'right answer')}."
+
+
+def verdict(result: Retrieval) -> str:
+    """Which gate to use, and how far the queries bear that out."""
+    gates = {signal: gate for signal, gate in result.gates.items() if gate}
+    if not gates:
+        return f"No gates: {result.no_gates}."
+    signal, best = max(gates.items(), key=lambda item: item[1].answered)
+    if not best.answered:
+        return "No gate silences every must-stay-silent query and still answers any other."
+    others = [gate.answered for name, gate in gates.items() if name != signal]
+    if others == [best.answered]:
+        choice = f"Both gates answer {best.answered:.1%}."
+    else:
+        against = f", against {others[0]:.1%}" if others else ""
+        choice = f"Gate on the {signal}: it answers {best.answered:.1%}{against}."
+    fitted = counted(best.false_recall_n, "must-stay-silent query", "must-stay-silent queries")
+    return (
+        f"{choice} The knee is fitted to {fitted}, so false recall on new ones may reach {best.false_recall_high:.0%}."
+    )
