@@ -19,7 +19,7 @@ _FIELDS = ", ".join(f'"{name}"' for name in DIRECT_FIELDS if name != "id")
 # Each text is still its hash, so that DuckDB and msgspec can build the exchange without a Python loop over fields.
 _EXCHANGE = f"""to_json(struct_pack(
     id := if(has_id, id, NULL), {_FIELDS}, question := question_hash,
-    contexts := [struct_pack(c.role, c.id, c.url, c.title, c.score, text := c.hash) FOR c IN contexts]))"""
+    contexts := [struct_insert(c, text := c.hash) FOR c IN contexts]))"""
 _SIDES = {"request": bodies.request_texts, "response": bodies.response_texts}
 _BODY_COLUMNS = {side: [side, f"{side}_cuts", *(f"{side}_{name}" for name in BODY_FIELDS)] for side in _SIDES}
 _decode_exchange = msgspec.json.Decoder(Exchange).decode
