@@ -1,0 +1,1 @@
+"""The `retrieval` pack, which has measures and no rules."""
