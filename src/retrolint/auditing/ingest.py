@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import PurePath
 
+import polars as pl
+
 from retrolint.auditing import tasks
 from retrolint.auditing.progress import Progress
 from retrolint.auditing.sources import STDIN, Reading
@@ -85,7 +87,7 @@ def _store_log(
     for batch in batches:
         records, report = batch.records, batch.report
         if reading.source == STDIN:
-            records = records.with_columns(file=None)
+            records = records.with_columns(file=pl.lit(None, pl.String))
         writer.add_batch(records, batch.texts, batch.checked)
         kept = report.problems[: _PROBLEMS_KEPT - len(result.problems)]
         result.problems += [str(problem).replace(str(reading.log.path), reading.shown_path) for problem in kept]
