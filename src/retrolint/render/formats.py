@@ -15,7 +15,7 @@ WRITERS = {
         "json": "json.audit",
     },
     "Item": {"text": "text.item", "json": "json.item"},
-    "DataFrame": {"text": "text.table", "json": "json.table"},
+    "DataFrame": {name: f"{name}.table" for name in ("text", "json", "markdown", "csv", "parquet")},
 }
 _EXTENSIONS = {
     "text": (".txt",),

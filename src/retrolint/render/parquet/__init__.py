@@ -1,0 +1,1 @@
+"""Tables for data tools, with their types and their text as it is."""
