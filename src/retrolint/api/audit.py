@@ -13,6 +13,8 @@ from retrolint.auditing.summary import RunSummary
 from retrolint.auditing.workspace import Source, Workspace
 from retrolint.model.errors import RetrolintError
 from retrolint.model.toml import choices
+from retrolint.review.applying import with_decisions
+from retrolint.review.file import DecisionsFile
 from retrolint.store.runs import Run
 
 
@@ -60,4 +62,4 @@ def show(source: Source, id: str, scope: str | None = None, **options: Unpack[Op
 
 def reviewed_audit(workspace: Workspace, runs: list[Run]) -> Audit:
     """The audit of checked runs, with the decisions made so far."""
-    return Audit(workspace, runs)
+    return with_decisions(workspace, runs, DecisionsFile(workspace.settings.decisions).read())

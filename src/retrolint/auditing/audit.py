@@ -30,6 +30,12 @@ _FINDING_COLUMNS = 'key, rule, severity, start, "end", text, message, evidence'
 _SIGHTING = "hash(rule, lower(text), scope, if(has_id, id, question_hash))"
 
 
+def failing(fail_on: FailOn) -> pl.Expr:
+    """Selects the findings that fail a run."""
+    severities: tuple[Severity, ...] = () if fail_on == "never" else SEVERITIES[SEVERITIES.index(fail_on) :]
+    return pl.col("severity").is_in(severities) & pl.col("review").ne_missing("dismissed")
+
+
 @dataclass
 class Audit:
     """A view of checked runs in the store. Each frame is read when it is first used."""
@@ -39,6 +45,9 @@ class Audit:
     reviews: Mapping[str, Review] = field(default_factory=dict, repr=False)  # by finding key
     baseline: list[Run] = field(default_factory=list, repr=False)  # findings that these runs have too are left out
     floors: list[Floor] = field(default_factory=list, repr=False)
+    fail_on: FailOn = field(default="error", repr=False)
+    notes: Mapping[str, str] = field(default_factory=dict, repr=False)  # from reviews, by finding key
+    unmatched: pl.DataFrame = field(default_factory=pl.DataFrame, repr=False)  # decisions that match no finding
     _is_open: bool = field(default=False, repr=False)
 
     @contextmanager
@@ -73,6 +82,15 @@ class Audit:
     def findings(self) -> pl.DataFrame:
         """A row for each finding, with `evidence` as JSON text. One about a whole run has no `position`."""
         return self._findings(f"id, scope, repeat, file, line, {_FINDING_COLUMNS}")
+
+    @cached_property
+    def ranked(self) -> pl.DataFrame:
+        """`findings` with their exchange's `risk`, most severe and riskiest first. Without evidence, so fit to post."""
+        facts = self.exchanges.select("run", "position", "id", "scope", "repeat", "file", "line", "risk")
+        found = self._findings(_FINDING_COLUMNS.removesuffix(", evidence"))
+        placed = facts.join(found, on=["run", "position"], how="right", maintain_order="right")
+        order = pl.col("severity"), pl.col("position").is_null(), pl.col("risk").fill_null(0)
+        return placed.sort(order, descending=True, maintain_order=True)
 
     @cached_property
     def flags(self) -> pl.DataFrame:
@@ -139,13 +157,11 @@ class Audit:
     def view(self, run: Run) -> RunView:
         return RunView(self.workspace.store, run.run_id, run.name)
 
-    def fails(self, fail_on: FailOn = "error") -> bool:
+    def fails(self, fail_on: FailOn | None = None) -> bool:
         """Whether a floor is broken, or a finding that is not dismissed is at least this severe."""
         if not all(floor.holds for floor in self.floors):
             return True
-        failing: tuple[Severity, ...] = () if fail_on == "never" else SEVERITIES[SEVERITIES.index(fail_on) :]
-        standing = self.flags.filter(pl.col("review").ne_missing("dismissed"))
-        return standing["severity"].is_in(failing).any()
+        return not self.flags.filter(failing(fail_on or self.fail_on)).is_empty()
 
     @property
     def checked_nothing(self) -> bool:

@@ -40,13 +40,14 @@ def audit(sources: tuple[str, ...], output: Output, fail_on: Any, floors: dict[s
     """
     limits = {name: _number_or_source(limit) for name, limit in floors.items()}
     result = retrolint.audit(*sources, floors=limits, progress=progress_bar, **options)
+    result.fail_on = fail_on
     with result.opened():
         output.emit(result)
         if crashed := sum(count for summary in result.summaries for count in summary.failures.values()):
             log.error("Rules crashed %d times. Those exchanges are marked unchecked.", crashed)
         if result.checked_nothing:
             log.error("No rule could check anything. If the log has answers and contexts, point to them with --map.")
-        return result.fails(fail_on)
+        return result.fails()
 
 
 def _number_or_source(limit: str) -> float | str:

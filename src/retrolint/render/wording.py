@@ -54,3 +54,8 @@ def floor(gate: Floor) -> str:
     mean = "could not be computed" if gate.mean is None else f"is {gate.mean:.4g}"
     limit = "the reference run's, which has none" if gate.limit is None else f"{gate.limit:.4g}"
     return f"{gate.run}: {gate.measure} {mean}, and must be {bound} {limit}."
+
+
+def unmatched(count: int) -> str:
+    decisions = counted(count, "decision no longer matches", "decisions no longer match")
+    return f"{decisions} any finding. To list {'it' if count == 1 else 'them'}: retrolint review RUN --unmatched"

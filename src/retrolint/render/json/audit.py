@@ -25,6 +25,7 @@ def write(audit: Audit, out: BinaryIO, options: ReportOptions) -> None:
             "most_leaked": audit.leaked.head(_TERMS).to_dicts(),
             "floors": audit.floors,
             "known_from_baseline": audit.known,
+            "unmatched_decisions": audit.unmatched.to_dicts(),
             "unread": audit.workspace.unread,
             "problems": audit.workspace.problems,
         }

@@ -36,6 +36,8 @@ def write(audit: Audit, out: BinaryIO, options: ReportOptions) -> None:
                 console.print()
         _print_leaked(console, audit)
         _print_findings(console, audit, options, helped)
+        if len(audit.unmatched):
+            console.print(wording.unmatched(len(audit.unmatched)), style="dim")
         _print_floors(console, audit)
 
 
