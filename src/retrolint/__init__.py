@@ -9,10 +9,10 @@ if TYPE_CHECKING:
     from retrolint.api.reports import write_report as write_report
     from retrolint.api.rules import rules as rules
     from retrolint.api.rules import test_rules as test_rules
+    from retrolint.api.runs import runs as runs
     from retrolint.api.store import export as export
     from retrolint.api.store import ingest as ingest
     from retrolint.api.store import remove as remove
-    from retrolint.api.store import runs as runs
     from retrolint.api.store import sql as sql
     from retrolint.model.errors import RetrolintError as RetrolintError
 
@@ -24,7 +24,7 @@ _HOMES = {
     "ingest": "api.store",
     "remove": "api.store",
     "rules": "api.rules",
-    "runs": "api.store",
+    "runs": "api.runs",
     "show": "api.audit",
     "sql": "api.store",
     "test_rules": "api.rules",

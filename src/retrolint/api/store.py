@@ -1,4 +1,4 @@
-"""Filling, listing, reading and querying the store."""
+"""Filling, reading and querying the store."""
 
 import re
 from collections.abc import Generator, Iterator, Mapping
@@ -25,12 +25,6 @@ def ingest(
         rows = [(r.name, r.format, r.exchanges, workspace.added.get(r.run_id, 0), r.skipped, r.unread) for r in stored]
     schema = {"run": str, "format": str, "exchanges": int, "added": int, "skipped": int, "unread": int}
     return pl.DataFrame(rows, schema=schema, orient="row")
-
-
-def runs(**options: Unpack[Options]) -> pl.DataFrame:
-    """The stored runs, oldest first."""
-    store = open_workspace(options).store
-    return store.query("SELECT name AS run, exchanges, format, source, ingested_at FROM runs ORDER BY run_id")
 
 
 def remove(*names: str, **options: Unpack[Options]) -> list[str]:

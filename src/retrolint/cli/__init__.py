@@ -2,7 +2,7 @@
 
 import click
 
-from retrolint.cli import audit, rules, store
+from retrolint.cli import audit, rules, runs, store
 from retrolint.cli.session import Application
 
 
@@ -23,7 +23,7 @@ def main() -> None:
 main.add_command(audit.audit)
 main.add_command(audit.show)
 main.add_command(store.ingest)
-main.add_command(store.runs)
+main.add_command(runs.runs)
 main.add_command(store.export)
 main.add_command(store.sql)
 main.add_command(rules.rules)

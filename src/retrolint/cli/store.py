@@ -1,4 +1,4 @@
-"""`ingest`, `runs`, `export` and `sql`."""
+"""`ingest`, `export` and `sql`."""
 
 import sys
 from contextlib import closing
@@ -9,7 +9,7 @@ import click
 import retrolint
 from retrolint.cli.options import naming_options, reader_options, rule_options, store_options
 from retrolint.cli.output import Output, output_options
-from retrolint.cli.session import log, progress_bar
+from retrolint.cli.session import progress_bar
 
 
 @click.command()
@@ -26,23 +26,6 @@ def ingest(sources: tuple[str, ...], output: Output, **options: Any) -> None:
       retrolint ingest results.jsonl --run may --stamp commit=4f1c2ab
     """
     output.emit(retrolint.ingest(*sources, progress=progress_bar, **options))
-
-
-@click.command()
-@click.option("--remove", multiple=True, metavar="RUN", help="Remove this run, or glob of runs, from the store.")
-@output_options("DataFrame", limit="runs")
-@store_options
-def runs(remove: tuple[str, ...], output: Output, **options: Any) -> None:
-    """List the stored runs, or remove some.
-
-    \b
-    Examples:
-      retrolint runs
-      retrolint runs --remove 'scratch-*'
-    """
-    if remove:
-        log.info("Removed %s.", ", ".join(retrolint.remove(*remove, **options)))
-    output.emit(retrolint.runs(**options))
 
 
 @click.command()

@@ -1,0 +1,52 @@
+"""The prompt as it was sent, and the part of it that a run's exchanges share."""
+
+import os
+from collections.abc import Iterable
+
+from retrolint.model.exchange import Exchange
+from retrolint.readers.bodies import read_bodies
+from retrolint.store.configurations import INPUT
+from retrolint.store.database import Store
+from retrolint.store.loading import load_exchanges
+
+SAMPLE = 24
+_INSTRUCTING = ("system", "tools")
+_GIVEN = (*_INSTRUCTING, "user", "document")
+
+
+def as_sent(exchange: Exchange) -> Exchange:
+    """A record's flat fields can leave out the instructions, so the request counts where there is one."""
+    return read_bodies({"request": exchange.request.content.decode()})[0] if exchange.request else exchange
+
+
+def prompt_texts(sent: Exchange) -> list[str]:
+    """Everything but the model's own earlier turns and what tools made of them."""
+    return [*(context.text for context in sent.contexts if context.role in _GIVEN), sent.question or ""]
+
+
+def sent_at(store: Store, run_id: int, positions: Iterable[int]) -> dict[int, Exchange]:
+    return {position: as_sent(exchange) for position, exchange in load_exchanges(store, run_id, positions)}
+
+
+def template(store: Store, run_id: int) -> str:
+    """The instructions, tools and wording that all prompts share, going by a sample that row order cannot change."""
+    rows = store.rows(
+        f"SELECT min(position) FROM records WHERE run_id = $run GROUP BY {INPUT} ORDER BY {INPUT} LIMIT {SAMPLE}",
+        run=run_id,
+    )
+    sample = list(sent_at(store, run_id, [position for (position,) in rows]).values())
+    instructions = ["\n".join(c.text for c in sent.contexts if c.role in _INSTRUCTING) for sent in sample]
+    # In a lone question there is no telling the template from what was filled in.
+    questions = [sent.question or "" for sent in sample] if len(sample) > 1 else []
+    return "\n".join(filter(None, [_shared(instructions), _shared(questions)]))
+
+
+def _shared(texts: list[str]) -> str:
+    """The common opening, and the lines that every text has."""
+    if len(set(texts)) < 2:
+        return "".join(texts[:1])
+    opening = os.path.commonprefix(texts)  # noqa: RUF071 (these are not paths)
+    # Up to a mark that ends an instruction: many questions begin with the same few words.
+    opening = opening[: max(map(opening.rfind, ".:\n")) + 1]
+    lines = set.intersection(*(set(text[len(opening) :].splitlines()) for text in texts))
+    return "\n".join([opening, *sorted(lines)]).strip()

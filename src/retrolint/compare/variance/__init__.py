@@ -1,0 +1,1 @@
+"""Splits the spread of repeated runs into its causes."""

@@ -1,0 +1,120 @@
+"""What `variance` finds. The JSON output is these fields as they stand. What could not be computed is None."""
+
+from msgspec import Struct
+
+
+class Replicate(Struct, kw_only=True):
+    """One pass over the items: a run, or one repeat inside a run."""
+
+    name: str
+    configuration: int  # index into `Variance.configurations`
+    seed: str | None  # where all of its requests have the same one
+    exchanges: int
+    errors: int
+
+
+class Configuration(Struct, kw_only=True):
+    """Replicates whose requests match, but for the seed."""
+
+    name: str  # "A", "B", ...
+    runs: list[str]
+    settings: dict[str, str]  # only those that set it apart from another configuration; holds no prompt text
+
+
+class Components(Struct, kw_only=True):
+    """Parts of the variance of one exchange's value. `seed` and `nondeterminism` add up to `sampling`."""
+
+    item: float | None = None
+    run_shift: float | None = None
+    sampling: float | None = None
+    seed: float | None = None
+    nondeterminism: float | None = None
+    configuration: float | None = None
+    unresolved: float | None = None  # sampling and configuration together, where no configuration was repeated
+
+
+class Plan(Struct, kw_only=True):
+    """What it takes to detect a change in the mean, with 80% power at the 5% level. Either of the two will do."""
+
+    change: float
+    repeats: int  # runs on each side, with the present items
+    items: int | None  # with one run on each side; None where the run shift alone would hide the change
+
+
+class Noise(Struct, kw_only=True):
+    """How far the mean moves when nothing has changed."""
+
+    swing: float  # two single runs differ by less than this, 95% of the time
+    swing_sd: float  # the standard deviation of that difference
+    detectable: float  # the smallest change that two single runs show with 80% power
+    run_shift_p: float | None  # the F test of the hypothesis that whole runs do not shift
+    plans: list[Plan]
+
+
+class ConfigurationSpread(Struct, kw_only=True):
+    """One measure within one configuration."""
+
+    mean: float | None
+    components: Components
+    noise: Noise | None
+
+
+class FlakyItem(Struct, kw_only=True):
+    id: str
+    scope: str | None
+    values: list[float | None]  # aligned with `Variance.runs`
+    variance: float  # within a configuration
+    distinct_answers: int
+
+
+class Spread(Struct, kw_only=True):
+    """One measure across the replicates."""
+
+    better: str  # "more" or "less"
+    mean: float
+    per_run: list[float | None]  # aligned with `Variance.runs`, like `n` and `bands`
+    n: list[int]
+    bands: list[tuple[float, float] | None]  # where sampling alone would put that run's mean, 95% of the time
+    missing: int  # pairs of an item and a replicate that have no value
+    repeated_items: int  # with two values or more in one configuration
+    flipping_items: int  # of those, the ones whose value is not always the same
+    agreement: float | None  # the chance that two repeats of an item have the same value
+    components: Components
+    shares: Components  # the same, as parts of 1
+    noise: Noise | None  # pooled over the configurations
+    by_configuration: list[ConfigurationSpread]  # aligned with `Variance.configurations`
+    flakiest: list[FlakyItem]
+
+
+class Agreement(Struct, kw_only=True):
+    """Repeats are compared only within a configuration."""
+
+    items: int  # that have two repeats or more to compare
+    unanimous: int
+    pairwise: float | None  # the chance that two repeats of an item agree
+
+
+class VaryingItem(Struct, kw_only=True):
+    id: str
+    scope: str | None
+    repeats: int
+    distinct_answers: int
+
+
+class Variance(Struct, kw_only=True):
+    """An item here is an id with its scope."""
+
+    runs: list[Replicate]
+    configurations: list[Configuration]
+    paired_by: str  # "id", "question" or "request"
+    items: int
+    items_with_identical_answers: int | None
+    answers: Agreement  # byte for byte
+    outcomes: Agreement  # answered, abstained, called a tool or said nothing
+    most_varied: list[VaryingItem]  # by their answers, which needs no measure
+    missing: int  # pairs of an item and a replicate that have no exchange
+    errors: int  # failed calls, which are left out
+    stray_requests: int  # left out because they differ from the rest of their configuration
+    primary: str | None  # the measure to show first
+    measures: dict[str, Spread]
+    notes: list[str]  # what limits these figures
