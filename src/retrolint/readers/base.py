@@ -33,6 +33,7 @@ class Batch:
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # for the user, such as which field was taken for what
     skipped: int = 0  # entries that are not model calls
+    matched: set[str] = field(default_factory=set)  # the options, such as "--labels", that applied to an exchange
     progress: float = 0  # the share of the log that this batch covers
 
 
@@ -46,5 +47,5 @@ class Log:
 
     path: Path  # the file, or the folder of one-call files, that the run is named after
     files: list[Path]  # every file whose content decides what is read
-    format: str
+    format: str  # final once `tasks` has been run through
     tasks: Callable[[], Iterator[Task]]

@@ -27,7 +27,6 @@ def keep(value: Any, *, wire: bool = False, secret_fields: list[tuple[str, str]]
 def read_bodies(record: Json) -> list[Exchange]:
     """One exchange for each choice in the record's response."""
     request, response = record.get("request"), record.get("response")
-    wire = bool(record.get("wire", True))
     asked = Exchange()
     if request is not None:
         body = parsed(request)
@@ -36,7 +35,7 @@ def read_bodies(record: Json) -> list[Exchange]:
         secrets: list[tuple[str, str]] = []
         asked.params = without_secrets(asked.params, secrets)
         without_secrets([body.get("metadata"), body.get("headers"), _tool_settings(body)], secrets)
-        exact = wire and isinstance(request, str | msgspec.Raw)
+        exact = isinstance(request, str | msgspec.Raw)
         asked.request = keep(request, wire=exact, secret_fields=secrets)
     if response is None:
         return [asked]
@@ -44,8 +43,8 @@ def read_bodies(record: Json) -> list[Exchange]:
     secrets = []
     if isinstance(body, dict) and not body.keys().isdisjoint(_LOGGED_BESIDE_A_BODY):
         without_secrets({name: body.get(name) for name in _LOGGED_BESIDE_A_BODY}, secrets)
-    asked.response = keep(response, wire=wire and isinstance(response, str | msgspec.Raw), secret_fields=secrets)
-    return read_response(body, asked)
+    asked.response = keep(response, wire=isinstance(response, str | msgspec.Raw), secret_fields=secrets)
+    return [asked] if record.get("failed") else read_response(body, asked)
 
 
 def _tool_settings(body: Json) -> list[Json]:

@@ -1,17 +1,17 @@
 """Notices where a logger kept less than the model was given, so that the gap is not reported as a leak."""
 
 import re
-
-import stringzilla
+from typing import Any
 
 from retrolint.model.exchange import Exchange
+from retrolint.readers import fields
 from retrolint.readers.dialects.transcript import ATTACHMENT
 from retrolint.readers.redaction import MEDIA
 
 REDACTED = "the logger redacted the prompt"
 CLIPPED = "the logger cut the prompt short"
 
-_PLACEHOLDERS = {
+PLACEHOLDERS = {
     "redacted-by-litellm",
     "__REDACTED__",
     "[REDACTED]",
@@ -20,22 +20,66 @@ _PLACEHOLDERS = {
     "[HIDDEN]",
     "[Filtered]",
 }
-_CLIP_MARK = re.compile(
-    r"litellm_truncated|(?:\.\.\.|…) ?[\[(<]truncated|[\[<]truncated(?: due to| by| \d|[\]>]\s*\Z)", re.I
-)
-_ROUND_LENGTHS = {100, 120, 150, 200, 250, 256, 300, 400, 500, 512, 600, 800, 1000, 1024, 1500, 2000, 2048}
+_CLIP_MARK = re.compile(r"[\[(<][^\n\[(<]{0,30}truncated[^\n\])>]{0,80}[\])>][\s.…\"]*\Z", re.IGNORECASE)
+_ROUND_LENGTHS = {
+    50,
+    80,
+    100,
+    120,
+    150,
+    160,
+    180,
+    200,
+    240,
+    250,
+    256,
+    300,
+    350,
+    400,
+    500,
+    512,
+    600,
+    800,
+    1000,
+    1500,
+    2000,
+}
+_SENTENCE_ENDS = tuple('.!?"”)。！？\n')
 
 
-def missing_evidence(exchange: Exchange) -> str | None:
-    if exchange.answer in _PLACEHOLDERS:
-        exchange.answer = None
+def missing_evidence(exchange: Exchange, scrubbed: bool) -> str | None:
     # A tool that shortens its own output shortens it for the model too.
-    texts = [exchange.question or "", *(c.text for c in exchange.contexts if c.supports and c.role != "tool")]
-    for text in texts:
-        if len(text) < 20 and text in _PLACEHOLDERS:
+    texts = [context.text for context in exchange.contexts if context.supports and context.role != "tool"]
+    for text in (exchange.question or "", *texts):
+        if len(text) < 20 and text in PLACEHOLDERS:
             return REDACTED
-        if stringzilla.contains(text, "truncated") and _CLIP_MARK.search(text):
+        if "runcated" in (tail := text[-150:]) and _CLIP_MARK.search(tail):
             return CLIPPED
-        if stringzilla.contains(text, MEDIA):
+        if scrubbed and MEDIA in text:
             return ATTACHMENT
+    if not any(texts) and any(context.role == "document" for context in exchange.contexts):
+        return "the log names the retrieved documents but does not hold their text"
     return None
+
+
+def _length(context: Any) -> int:
+    return len(fields.context(context).text.removesuffix("...").removesuffix("…"))
+
+
+def clipping_length(contexts: list[Any]) -> int | None:
+    """The round length at which a table's contexts were cut when it was saved, if they were."""
+    texts = {fields.context(context).text for context in contexts} - {""}
+    longest = max(map(_length, texts), default=0)
+    if longest not in _ROUND_LENGTHS:
+        return None
+    cut = [
+        text
+        for text in texts
+        if _length(text) == longest and (text.endswith("...") or not text.endswith(_SENTENCE_ENDS))
+    ]
+    return longest if len(cut) >= 2 and len(cut) * 4 >= len(texts) else None
+
+
+def clipped_contexts(contexts: list[Any], length: int) -> str | None:
+    cut = any(_length(context) == length for context in contexts)
+    return f"the contexts were cut to {length:,} characters when they were saved" if cut else None

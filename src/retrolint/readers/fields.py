@@ -23,6 +23,7 @@ from retrolint.readers.values import (
 )
 
 _TEXT_NAMES = ("text", "page_content", "pageContent", "content", "chunk_text", "chunk", "passage", "snippet", "body")
+_PREVIEW_NAMES = ("preview", "text_preview", "content_preview", "chunk_preview")
 _ID_NAMES = ("id", "doc_id", "chunk_id", "document_id", "docid", "node_id", "id_", "_id", "source")
 _SCORE_NAMES = ("score", "similarity", "relevance_score", "similarity_score", "rerank_score", "_score")
 
@@ -42,7 +43,7 @@ def context(value: Any) -> Context:
         return Context("\n".join(context(item).text for item in value) if nested else as_text(value) or "")
     inner = as_dict(first(value, "node", "document", "kwargs", "payload", "_source"))
     fields = as_dict(first(inner or value, "metadata", "meta")) | inner | value
-    text = first(fields, *_TEXT_NAMES, "document", "contents", "context", "excerpt", "paragraph_text")
+    text = first(fields, *_TEXT_NAMES, *_PREVIEW_NAMES, "document", "contents", "context", "excerpt", "paragraph_text")
     if text is None and not value.keys() <= {*_ID_NAMES, *_SCORE_NAMES, "url", "title", "role", "rank", "metadata"}:
         text = value  # a row of data
     role = fields.get("role")

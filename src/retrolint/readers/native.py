@@ -7,7 +7,7 @@ import msgspec
 from retrolint.model.exchange import Body, Exchange
 from retrolint.readers import fields
 from retrolint.readers.bodies import keep, read_bodies
-from retrolint.readers.clipping import missing_evidence
+from retrolint.readers.clipping import PLACEHOLDERS, missing_evidence
 from retrolint.readers.dialects.messages import is_message
 from retrolint.readers.dialects.request import output_schema, read_request
 from retrolint.readers.dialects.response import decode_response, is_response, read_response
@@ -16,9 +16,7 @@ from retrolint.readers.redaction import scrub_text
 from retrolint.readers.values import BODY_FIELDS, Json, as_dict, as_integer, as_list, as_text, dumps, plain
 
 _TEXT_FIELDS = frozenset({"question", "contexts", "more_contexts", "answer", "program"})
-FIELDS = frozenset(
-    {*fields.READERS, *_TEXT_FIELDS, *BODY_FIELDS, "score", "scores", "params", "stored", "wire", "earlier_turns"}
-)
+FIELDS = frozenset({*fields.READERS, *_TEXT_FIELDS, *BODY_FIELDS, "score", "scores", "params", "stored"})
 _ALWAYS_EXPORTED = ("model", "question", "contexts", "answer", "citations")
 _BARE = frozenset({"id", "scope", "repeat", "score", "answerable", *BODY_FIELDS})
 
@@ -40,9 +38,11 @@ def read_record(record: Json) -> list[Exchange]:
         _read_flat_fields(record, exchange)
         if len(exchanges) > 1 and exchange.repeat is not None:
             exchange.repeat = exchange.repeat * len(exchanges) + choice
-        if not record.keys() <= _BARE or _may_hold_secrets(exchange):
+        if scrubbed := not record.keys() <= _BARE or _may_hold_secrets(exchange):
             _scrub(exchange)
-        exchange.hidden = exchange.hidden or missing_evidence(exchange)
+        exchange.hidden = exchange.hidden or missing_evidence(exchange, scrubbed)
+        if exchange.answer and len(exchange.answer) < 20 and exchange.answer in PLACEHOLDERS:
+            exchange.answer = None
     return exchanges
 
 

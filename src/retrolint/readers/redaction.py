@@ -70,8 +70,10 @@ def scrub_text(text: str) -> str:
 def _in_long_runs(data: bytes) -> Iterator[tuple[int, int, str]]:
     mask = stringzilla.translate(data, _MASK)
     end = 0
-    while (start := stringzilla.find(mask, _RUN, end)) >= 0:
+    while (start := mask.find(_RUN, end)) >= 0:
         end = mask.find(b" ", start) % (len(mask) + 1)
+        if end - start < 40 and data[start:end].isalpha() and not data.startswith((b"AKIA", b"ASIA"), start):
+            continue  # a long word
         before = data[max(0, start - _LOOK_BEHIND) : start]
         if _is_media(data[start : min(end, start + 400)], end - start, before) and (
             media := _BASE64.match(data, start)

@@ -5,11 +5,15 @@ import math
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 
 Json = dict[str, Any]
+
+# What code raises on data of a shape that it did not expect. Logs promise no shape, so this is a fault of the input.
+MALFORMED = (ValueError, TypeError, AttributeError, LookupError, ArithmeticError, RecursionError)
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
@@ -17,6 +21,7 @@ _LENIENT = json.JSONDecoder(strict=False)
 _PUNCTUATION = re.compile(r"[\s,:]*")
 _ENCODER = msgspec.json.Encoder(enc_hook=str)
 BODY_FIELDS = ("request", "response")
+_KEPT_AS_BYTES = (*BODY_FIELDS, "body", "request_body", "response_body")
 
 
 def loads(data: bytes | str | msgspec.Raw) -> Any:
@@ -27,7 +32,7 @@ def loads(data: bytes | str | msgspec.Raw) -> Any:
         return plain(_LENIENT.decode(data if isinstance(data, str) else bytes(data).decode()))
 
 
-def load_record(data: bytes, bodies: tuple[str, ...] = BODY_FIELDS) -> Any:
+def load_record(data: bytes, bodies: tuple[str, ...] = _KEPT_AS_BYTES) -> Any:
     """Like `loads`, but the fields named in `bodies` stay as their exact bytes where they are objects."""
     try:
         fields = _FIELDS.decode(data)
@@ -54,6 +59,13 @@ def _slices(text: str) -> Iterator[tuple[str, msgspec.Raw]]:
         _, end = _LENIENT.raw_decode(text, start)
         yield plain(name), msgspec.Raw(text[start:end].encode())
         position = skip(end)
+
+
+def field_bytes(value: Any, name: str) -> Any:
+    """A field of an object: its exact bytes where the object still has them."""
+    if isinstance(value, msgspec.Raw):
+        value = load_record(bytes(value), (name,))
+    return dig(value, name)
 
 
 def plain(value: Any) -> Any:
@@ -104,6 +116,11 @@ def first(fields: Any, *names: str) -> Any:
             if (value := fields.get(name)) is not None:
                 return value
     return None
+
+
+@lru_cache(maxsize=4096)
+def snake_case(name: str) -> str:
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name)).strip("_").lower()
 
 
 def as_dict(value: Any) -> Json:

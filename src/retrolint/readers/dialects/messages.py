@@ -5,7 +5,7 @@ from typing import Any
 from retrolint.model.exchange import Role
 from retrolint.readers.dialects.attachments import read_attachment
 from retrolint.readers.dialects.registry import DIALECTS
-from retrolint.readers.dialects.transcript import BlockReader, Transcript
+from retrolint.readers.dialects.transcript import SEARCH_NOT_STORED, BlockReader, Transcript
 from retrolint.readers.values import Json, as_dict, as_list, dicts, dig, first
 
 _SPEAKERS: dict[Role, tuple[str, ...]] = {
@@ -81,12 +81,21 @@ def _read_message(transcript: Transcript, role: Role, message: Json) -> None:
 def _block_reader(block: Json) -> BlockReader | None:
     if isinstance(kind := block.get("type"), str):
         return _BLOCKS.get(kind)
-    return next((_BLOCKS[key] for key, value in block.items() if key in _MARKED_BY_KEY and value), None)
+    for key, value in block.items():
+        if key in _MARKED_BY_KEY and (isinstance(value, dict) or value is True):
+            return _BLOCKS[key]
+    return None
+
+
+def _unwrapping(key: str, reader: BlockReader) -> BlockReader:
+    return lambda transcript, block: reader(transcript, as_dict(block.get(key)) or block)
 
 
 def _read_text(transcript: Transcript, block: Json) -> None:
     transcript.say(first(block, "text", "content", "refusal", "value"))
     for cited in dicts(first(block, "citations", "annotations")):
+        if cited.get("type") in ("url", "url_citation"):
+            transcript.hide(SEARCH_NOT_STORED)
         transcript.cite(first(cited, "url", "source"), first(cited, "title", "document_title"), cited.get("cited_text"))
 
 
@@ -98,12 +107,23 @@ def _read_thought(transcript: Transcript, block: Json) -> None:
 
 
 def _read_call(transcript: Transcript, block: Json) -> None:
-    function = as_dict(first(block, "function", "custom")) or block
+    function = as_dict(first(block, "function", "custom", "functionCall")) or block
     transcript.call(
         first(function, "name", "toolName", "tool_name", "function", "type"),
         first(function, "arguments", "args", "input", "action"),
         first(block, "call_id", "toolCallId", "tool_call_id", "id"),
     )
+
+
+def _read_tool_use(transcript: Transcript, block: Json) -> None:
+    """Inspect gives this name to a tool that the provider ran, and keeps the result in the same block."""
+    if "tool_type" not in block:
+        _read_call(transcript, block)
+    elif block["tool_type"] == "web_search":
+        transcript.hide(SEARCH_NOT_STORED)
+    else:
+        _read_call(transcript, block)
+        transcript.result(block.get("result"), block.get("id"))
 
 
 def _read_result(transcript: Transcript, block: Json) -> None:
@@ -114,13 +134,15 @@ def _read_result(transcript: Transcript, block: Json) -> None:
 _COMMON: dict[BlockReader, str] = {
     _read_text: "text input_text output_text refusal",
     _read_thought: "thinking reasoning redacted_thinking",
-    _read_call: "tool_use tool_call tool-call function_call custom_tool_call computer_call local_shell_call shell_call",
+    _read_tool_use: "tool_use mcp_tool_use",
+    _read_call: "tool_call tool-call function_call custom_tool_call computer_call local_shell_call shell_call",
     _read_result: "tool_result tool-result tool_call_response function_call_output custom_tool_call_output "
     "computer_call_output local_shell_call_output shell_call_output mcp_tool_result",
     read_attachment: "image image_url input_image audio input_audio audio_url video video_url file input_file "
     "document_url blob uri binary media container_upload computer_screenshot",
 }
-_BLOCKS = {kind: reader for reader, kinds in _COMMON.items() for kind in kinds.split()}
+_WRAPPED = {key: _unwrapping(key, reader) for dialect in DIALECTS for key, reader in dialect.wrapped.items()}
+_BLOCKS = _WRAPPED | {kind: reader for reader, kinds in _COMMON.items() for kind in kinds.split()}
 _BLOCKS |= {kind: reader for dialect in DIALECTS for kind, reader in dialect.blocks.items()}
-_MARKED_BY_KEY = {kind for dialect in DIALECTS for kind in dialect.blocks} | {"image", "video", "audio"}
-_RESULT_READERS = (_read_result,)
+_MARKED_BY_KEY = {*_WRAPPED, "thought", "document", "searchResult", "image", "video", "audio"}
+_RESULT_READERS = (_read_result, _BLOCKS["functionResponse"], _BLOCKS["function_response"])

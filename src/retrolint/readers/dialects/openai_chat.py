@@ -20,7 +20,7 @@ def recognises(body: Json) -> bool:
 def read_choice(reply: Transcript, choice: Any, body: Json) -> None:
     message = as_dict(choice.get("message"))
     reply.read({"role": "assistant", **message} if message else choice.get("text"))
-    reply.finish_reason = choice.get("finish_reason")
+    reply.finish_reason = first(choice, "finish_reason", "stop_reason")
     reply.error = choice.get("error")
     for annotation in dicts(message.get("annotations")):
         if cited := as_dict(annotation.get("url_citation")):
@@ -81,4 +81,4 @@ def _assemble_choice(pieces: list[Json]) -> Json:
     return {"message": message, "finish_reason": dig(reasons, -1)}
 
 
-DIALECT = Dialect(recognises, lambda body: dicts(body["choices"]), read_choice, assemble)
+DIALECT = Dialect(recognises, read_choice, assemble, choices=lambda body: dicts(body["choices"]))

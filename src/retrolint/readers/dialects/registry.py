@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from retrolint.readers.dialects import openai_chat
+from retrolint.readers.dialects import anthropic, bedrock, gemini, langchain, ollama, openai_chat, openai_responses
 from retrolint.readers.dialects.transcript import Dialect
 
-DIALECTS = (openai_chat.DIALECT,)
+_MODULES = (openai_chat, openai_responses, anthropic, gemini, ollama, bedrock, langchain)
+DIALECTS: tuple[Dialect, ...] = tuple(module.DIALECT for module in _MODULES)
 
 
 def dialect_of(body: Any) -> Dialect | None:

@@ -1,13 +1,11 @@
 """Reads a request. Providers differ in little but their names for the same few things."""
 
-import re
-from functools import lru_cache
 from typing import Any
 
 from retrolint.model.exchange import Context, Exchange
 from retrolint.readers.dialects.messages import new_transcript
 from retrolint.readers.dialects.transcript import Transcript, split_reasoning
-from retrolint.readers.values import Json, as_dict, as_list, as_text, dicts, dig, first
+from retrolint.readers.values import Json, as_dict, as_list, as_text, dicts, dig, first, snake_case
 
 SYSTEM_FIELDS = ("system", "instructions", "systemInstruction", "system_instruction", "preamble")
 TURN_FIELDS = ("messages", "contents", "input", "prompt")
@@ -100,11 +98,6 @@ def split_question(transcript: Transcript) -> tuple[str | None, list[Context]]:
             turn.text, _ = split_reasoning(turn.text)
         contexts.append(turn)
     return question, contexts[::-1]
-
-
-@lru_cache(maxsize=4096)
-def snake_case(name: str) -> str:
-    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name)).strip("_").lower()
 
 
 def settings(fields: Json) -> Json:

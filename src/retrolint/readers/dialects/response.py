@@ -3,7 +3,7 @@
 import copy
 from typing import Any
 
-from retrolint.model.exchange import Citation, Exchange
+from retrolint.model.exchange import Citation, Context, Exchange
 from retrolint.readers.dialects.messages import is_message, new_transcript
 from retrolint.readers.dialects.registry import dialect_of
 from retrolint.readers.dialects.transcript import Transcript, split_reasoning
@@ -63,6 +63,8 @@ def _answered(exchange: Exchange, reply: Transcript, error: Any) -> Exchange:
     exchange.finish_reason = finish_reason(reply.finish_reason)
     exchange.hidden = exchange.hidden or reply.hidden
     exchange.contexts = exchange.contexts + [turn for turn in reply.turns if turn.supports]
+    if isinstance(reply.echoed_system, str) and all(context.role != "system" for context in exchange.contexts):
+        exchange.contexts.insert(0, Context(reply.echoed_system, "system"))
     exchange.citations = _distinct(reply.citations)
     exchange.programs = reply.programs
     if reply.calls:

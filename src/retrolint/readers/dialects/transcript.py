@@ -57,6 +57,7 @@ class Transcript:
         self.hidden: str | None = None
         self.finish_reason: Any = None
         self.error: Any = None
+        self.echoed_system: Any = None
         self._speaking: Context | None = None
 
     def read(self, content: Any, role: Role | None = None) -> None:
@@ -135,7 +136,8 @@ class Dialect:
     """One provider's way of writing a response."""
 
     recognises: Callable[[Json], bool]  # a whole response, or one event of a stream
-    choices: Callable[[Json], list[Any]]  # the replies in a whole response
     read_choice: Callable[[Transcript, Any, Json], None]  # is given a choice, and the response that holds it
     assemble: Callable[[list[Json]], Json]  # the whole response that a stream's events amount to
+    choices: Callable[[Json], list[Any]] = lambda body: [body]  # the replies in a whole response
     blocks: Mapping[str, BlockReader] = field(default_factory=dict)  # by `type`, or by the key that marks the block
+    wrapped: Mapping[str, BlockReader] = field(default_factory=dict)  # by the key under which the block's fields sit

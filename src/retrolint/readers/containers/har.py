@@ -1,0 +1,32 @@
+"""HTTP archives, as browsers, proxies and Polly.JS save them."""
+
+import base64
+from typing import Any
+
+from retrolint.readers.containers.base import Container, Records
+from retrolint.readers.containers.http import HttpCall, read_calls
+from retrolint.readers.values import as_list, dicts, dig, parsed
+
+
+def _body(content: Any) -> Any:
+    text = dig(content, "text")
+    if text and dig(content, "encoding") == "base64":
+        return b"".join(map(base64.b64decode, as_list(parsed(text))))  # Polly.JS writes a JSON array of chunks
+    return text
+
+
+def read(archive: Any) -> Records:
+    return read_calls(
+        HttpCall(
+            url=dig(entry, "request", "url"),
+            request=_body(dig(entry, "request", "postData")),
+            status=dig(entry, "response", "status"),
+            response=_body(dig(entry, "response", "content")),
+            time=entry.get("startedDateTime"),
+            latency_ms=entry.get("time"),
+        )
+        for entry in dicts(archive["log"]["entries"])
+    )
+
+
+CONTAINER = Container("har", lambda document: isinstance(dig(document, "log", "entries"), list), read)

@@ -1,0 +1,60 @@
+"""lm-evaluation-harness: a samples file, with the results file of the same timestamp where it is there."""
+
+from typing import Any
+
+from retrolint.readers.containers.base import PLACE, Container, Records, has_row
+from retrolint.readers.dialects.messages import is_message
+from retrolint.readers.values import Json, as_dict, as_list, as_number, dicts, dig, first, parsed
+
+_SEEDS = ("random_seed", "numpy_seed", "torch_seed", "fewshot_seed")
+_NOT_METRICS = {"doc_id", "target", "filter"}
+
+
+def is_results(document: Any) -> bool:
+    return isinstance(document, dict) and "results" in document and "n-shot" in document
+
+
+def read(document: Any) -> Records:
+    header = next(filter(is_results, dicts(document)), {})
+    by_item: dict[str, list[Json]] = {}
+    for row in dicts(document):
+        if "resps" in row:
+            by_item.setdefault(str(row.get("doc_id")), []).append(row)  # one row for each filter
+    stamp = {name: dig(header, "config", name) for name in (*_SEEDS, "model_sha")}
+    stamp |= {name: header.get(name) for name in ("git_hash", "lm_eval_version")}
+    for name, rows in by_item.items():
+        row = rows[0]
+        record = {
+            "id": name,
+            "request": {"model": header.get("model_name"), **_request(row)},
+            "expected": row.get("target"),
+            "revision": dig(header, "config", "model_sha") or None,
+            "params": {"seed": seed} if (seed := dig(header, "config", "random_seed")) is not None else None,
+            "stamp": {key: value for key, value in stamp.items() if value is not None},
+            PLACE: row.get(PLACE),
+        }
+        # A multiple-choice task stores a log-likelihood for each option, and no text.
+        answers = [answer for answer in as_list(dig(row, "resps", 0)) if isinstance(answer, str)]
+        for repeat, answer in enumerate(answers or [None]):
+            yield record | {"answer": answer, "scores": None if repeat else _scores(rows)}
+
+
+def _request(row: Json) -> Json:
+    arguments = dig(row, "arguments", "gen_args_0") or dig(row, "arguments", 0)
+    prompt, settings, *_ = [*(arguments.values() if isinstance(arguments, dict) else as_list(arguments)), None, None]
+    turns = parsed(dig(as_list(prompt), 0))  # for a chat API, a list that holds the messages as JSON
+    return {"messages": turns if is_message(dig(turns, 0)) else prompt, **as_dict(settings)}
+
+
+def _scores(rows: list[Json]) -> Json:
+    scores = {}
+    for row in rows:
+        for metric in first(row, "metrics") or [
+            name for name in row if name not in _NOT_METRICS and "hash" not in name
+        ]:
+            if (value := as_number(row.get(metric))) is not None:
+                scores[metric if len(rows) == 1 else f"{metric},{row.get('filter')}"] = value
+    return scores
+
+
+CONTAINER = Container("lm-eval", lambda document: has_row(document, "doc_id", "resps"), read)

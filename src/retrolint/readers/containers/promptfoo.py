@@ -1,0 +1,120 @@
+"""promptfoo's output, versions 1 to 3, as JSON or JSON lines. Each provider and prompt is a run."""
+
+import hashlib
+from collections import Counter
+from typing import Any
+
+from retrolint.readers.containers.base import PLACE, Container, Records
+from retrolint.readers.dialects.messages import is_message
+from retrolint.readers.dialects.request import is_request
+from retrolint.readers.homemade.names import is_gold, names_field
+from retrolint.readers.values import Json, as_dict, as_list, as_text, dicts, dig, dumps, first, parsed
+
+_PROVIDER_ERROR = 2  # a `failureReason`; 1 is a failed assertion
+
+
+def _rows(document: Any) -> list[Json]:
+    results = first(document, "results") or document
+    return dicts(first(results, "results") or results)
+
+
+def recognises(document: Any) -> bool:
+    return any("success" in row and dig(row, "prompt", "raw") is not None for row in _rows(document)[:50])
+
+
+def _provider(row: Json) -> str:
+    return as_text(dig(row, "provider", "label") or dig(row, "provider", "id") or row.get("provider")) or ""
+
+
+def _template(row: Json) -> Any:
+    return as_text(first(row.get("prompt"), "label", "display"))
+
+
+def _column(row: Json) -> tuple[str, Any, Any]:
+    return _provider(row), _template(row), row.get("promptIdx")
+
+
+def _run_names(rows: list[Json]) -> dict[Any, str]:
+    columns = sorted(dict.fromkeys(map(_column, rows)), key=lambda column: column[2] or 0)
+    templates = list(dict.fromkeys(template for _, template, _ in columns))
+    several_providers = len({provider for provider, _, _ in columns}) > 1
+    names: dict[Any, str] = {}
+    taken: Counter[str] = Counter()
+    for column in columns:
+        pieces = [column[0]] * several_providers + [f"prompt-{templates.index(column[1]) + 1}"] * (len(templates) > 1)
+        name = "/".join(pieces) or column[0]
+        taken[name] += 1
+        names[column] = name if taken[name] == 1 else f"{name}-{taken[name]}"  # one provider under two settings
+    return names if len(names) > 1 else {}
+
+
+def read(document: Any) -> Records:
+    rows = sorted(_rows(document), key=lambda row: (row.get("testIdx") or 0, row.get("promptIdx") or 0))
+    names = _run_names(rows)
+    providers = dicts(dig(document, "config", "providers"))
+    for row in rows:
+        yield _record(row, _settings(row, providers)) | {"part": names.get(_column(row))}
+
+
+def _settings(row: Json, providers: list[Json]) -> Json:
+    """Where two providers share an id and have no labels, the log does not say which of them answered."""
+    found = [provider for provider in providers if _provider({"provider": provider}) == _provider(row)]
+    config = as_dict(dig(found, 0, "config")) if len(found) == 1 else {}
+    return {name: value for name, value in config.items() if name not in ("basePath", "body", "request")}
+
+
+def _record(row: Json, settings: Json) -> Json:
+    variables = as_dict(row.get("vars") or dig(row, "testCase", "vars"))
+    response, prompt = as_dict(row.get("response")), dig(row, "prompt", "raw")
+    turns = parsed(prompt)
+    request = turns if is_request(turns) else {"messages": turns if is_message(dig(turns, 0)) else prompt}
+    failure = _failure(row)
+    grades = {"score": row.get("score"), "success": row.get("success"), **as_dict(row.get("namedScores"))}
+    return {
+        # testIdx counts repeats as new tests and shifts when a test is added, so the variables name the item.
+        "id": hashlib.sha256(dumps(sorted(variables.items()))).hexdigest()[:8] if variables else row.get("testIdx"),
+        "request": settings | {"model": dig(row, "provider", "id") or _provider(row) or None} | request,
+        "answer": as_text(response.get("output")),
+        "more_contexts": _retrieved(variables, response, str(prompt)),
+        "expected": _expected(row, variables),
+        "scores": {name: grade for name, grade in grades.items() if grade is not None},
+        "error": failure,
+        "finish_reason": response.get("finishReason"),
+        "citations": dig(response, "metadata", "citations"),
+        "latency_ms": row.get("latencyMs"),
+        "tags": ["cached"] if response.get("cached") else None,
+        PLACE: row.get(PLACE),
+    }
+
+
+def _failure(row: Json) -> Any:
+    """`error` also holds the reason why an assertion failed, which is a grade and not a fault."""
+    if row.get("failureReason") == _PROVIDER_ERROR:
+        return row.get("error") or True
+    return dig(row, "response", "error") or (row.get("error") if dig(row, "response", "output") is None else None)
+
+
+def _retrieved(variables: Json, response: Json, prompt: str) -> list[Any]:
+    """Context that a RAG provider reports, or that a test passes to it beside the prompt."""
+    reported = [value for name, value in as_dict(response.get("metadata")).items() if names_field(name, "contexts")]
+    passed = [value for name, value in variables.items() if names_field(name, "contexts")]
+    items = [item for value in reported + passed for item in as_list(value)]
+    return [
+        item for item in items if not (isinstance(item, str) and (item.strip() in prompt or item.startswith("file://")))
+    ]
+
+
+def _expected(row: Json, variables: Json) -> Any:
+    assertions = dicts(dig(row, "testCase", "assert")) or [
+        as_dict(result.get("assertion")) for result in dicts(dig(row, "gradingResult", "componentResults"))
+    ]
+    values = [
+        a.get("value")
+        for a in assertions
+        if a.get("type") in ("equals", "factuality") and "{{" not in str(a.get("value"))
+    ]
+    values += [value for name, value in variables.items() if is_gold(name) and names_field(name, "expected")]
+    return dig(values, 0)
+
+
+CONTAINER = Container("promptfoo", recognises, read)

@@ -1,0 +1,132 @@
+"""Takes spans out of their envelopes: OTLP, Tempo, Jaeger, or a flat list."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from retrolint.readers.values import Json, as_dict, as_integer, as_number, dicts, dig, first, milliseconds_between
+
+_ENVELOPES = (
+    "resourceSpans", "resource_spans", "batches", "scopeSpans", "scope_spans", "instrumentationLibrarySpans", "data",
+    "spans", "resourceLogs", "scopeLogs", "logRecords",
+)  # fmt: skip
+
+
+@dataclass
+class Span:
+    id: Any
+    parent: Any
+    attributes: Json  # under their dotted names
+    events: list[tuple[str, Json]]
+    start: Any
+    latency_ms: float | None
+    error: Any
+
+
+def entries(document: Any) -> Iterator[Json]:
+    """Spans, and log records, which carry the id of their span."""
+    for item in dicts(document):
+        if _span_id(item) and any(name.partition(".")[0] in ("attributes", "tags", "body") for name in item):
+            yield item
+        elif isinstance(item.get("trace"), dict):
+            yield from entries(item["trace"])
+        else:
+            for name in _ENVELOPES:
+                yield from entries(item.get(name))
+
+
+def spans(document: Any) -> list[Span]:
+    found: dict[Any, Span] = {}
+    logged = []
+    for entry in entries(document):
+        if first(entry, "name", "operationName") is None:
+            logged.append(entry)
+        else:
+            found[_span_id(entry)] = _span(entry)
+    for entry in logged:
+        if span := found.get(_span_id(entry)):
+            span.events.append(_event(entry))
+    return list(found.values())
+
+
+def _span_id(entry: Json) -> Any:
+    return first(entry, "spanId", "spanID", "span_id", "context.span_id") or dig(entry, "context", "span_id")
+
+
+def _span(entry: Json) -> Span:
+    start = first(entry, "startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime")
+    end = first(entry, "endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime")
+    microseconds = as_number(entry.get("duration"))
+    attributes = _attributes(first(entry, "attributes", "tags"))
+    attributes |= _flattened(
+        {name.removeprefix("attributes."): v for name, v in entry.items() if name.startswith("attributes.")}
+    )
+    if "span_kind" in entry:
+        attributes.setdefault("openinference.span.kind", entry["span_kind"])
+    status = as_dict(entry.get("status")) or entry
+    code = str(first(status, "code", "status_code") or attributes.get("otel.status_code"))
+    cause = first(status, "message", "description", "status_message") or first(
+        attributes, "otel.status_description", "error.type"
+    )
+    return Span(
+        id=_span_id(entry),
+        parent=first(entry, "parentSpanId", "parent_span_id", "parent_id") or dig(entry, "references", 0, "spanID"),
+        attributes=attributes,
+        events=[_event(event) for event in dicts(first(entry, "events", "span_events", "logs"))],
+        start=start,
+        latency_ms=milliseconds_between(start, end) or (microseconds and microseconds / 1000),
+        error=(cause or True) if code == "2" or code.endswith("ERROR") else None,
+    )
+
+
+def _event(entry: Json) -> tuple[str, Json]:
+    attributes = _attributes(first(entry, "attributes", "fields"))
+    name = first(entry, "name", "eventName", "event_name") or first(attributes, "event.name", "event")
+    return str(name), attributes | as_dict(_value(entry.get("body")))
+
+
+def _attributes(listed: Any) -> Json:
+    if isinstance(listed, list):
+        return {str(item.get("key")): _value(item.get("value")) for item in dicts(listed)}
+    return _flattened(as_dict(listed))
+
+
+def _flattened(fields: Json, prefix: str = "") -> Json:
+    """Phoenix nests attributes along the dots in their names."""
+    flat: Json = {}
+    for name, value in fields.items():
+        if isinstance(value, list) and any("." in key for item in dicts(value) for key in item):
+            value = {str(index): item for index, item in enumerate(value)}
+        if isinstance(value, dict) and not name.endswith(("parameters", "value")):
+            flat |= _flattened(value, f"{prefix}{name}.")
+        elif value is not None:
+            flat[prefix + name] = value
+    return flat
+
+
+def _value(wrapped: Any) -> Any:
+    """OTLP wraps each value in the name of its type."""
+    if not (isinstance(wrapped, dict) and len(wrapped) == 1):
+        return wrapped
+    [(kind, value)] = wrapped.items()
+    match kind.replace("_v", "V"):
+        case "arrayValue":
+            return [_value(item) for item in dicts(dig(value, "values"))]
+        case "kvlistValue":
+            return _attributes(dicts(dig(value, "values")))
+        case "intValue":
+            return value if (number := as_integer(value)) is None else number
+        case "stringValue" | "doubleValue" | "boolValue":
+            return value
+    return wrapped
+
+
+def indexed(attributes: Json, prefix: str) -> list[Json]:
+    """The list that `prefix.0.name`, `prefix.1.name` and so on spell out, in numerical order."""
+    items: dict[int, Json] = {}
+    for name, value in attributes.items():
+        if name.startswith(prefix + "."):
+            index, _, rest = name[len(prefix) + 1 :].partition(".")
+            if index.isdecimal():
+                items.setdefault(int(index), {})[rest] = value
+    return [items[index] for index in sorted(items)]

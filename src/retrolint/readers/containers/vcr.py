@@ -1,0 +1,41 @@
+"""Cassettes of VCR.py, Ruby's VCR, go-vcr, pydantic-ai and LangChain."""
+
+import base64
+from typing import Any
+
+from retrolint.readers.containers.base import Container, Records
+from retrolint.readers.containers.http import HttpCall, read_calls
+from retrolint.readers.values import Json, dicts, dig, first
+
+
+def _interactions(cassette: Any) -> list[Json]:
+    if listed := first(cassette, "interactions", "http_interactions"):
+        return dicts(listed)
+    pairs = zip(dicts(dig(cassette, "requests")), dicts(dig(cassette, "responses")), strict=False)
+    return [{"request": request, "response": response} for request, response in pairs]
+
+
+def _body(message: Any) -> Any:
+    body = first(message, "parsed_body", "body", "content")
+    if encoded := dig(body, "base64_string"):
+        return base64.b64decode(encoded)
+    return body["string"] if isinstance(body, dict) and "string" in body else body
+
+
+def recognises(document: Any) -> bool:
+    return first(dig(_interactions(document), 0, "request"), "uri", "url") is not None
+
+
+def read(cassette: Any) -> Records:
+    return read_calls(
+        HttpCall(
+            url=first(call.get("request"), "uri", "url"),
+            request=_body(call.get("request")),
+            status=dig(call, "response", "status", "code") or first(call.get("response"), "status_code", "code"),
+            response=_body(call.get("response")),
+        )
+        for call in _interactions(cassette)
+    )
+
+
+CONTAINER = Container("vcr", recognises, read)

@@ -1,0 +1,106 @@
+"""Anthropic Messages."""
+
+from typing import Any
+
+from retrolint.readers.dialects.attachments import read_attachment
+from retrolint.readers.dialects.openai_chat import joined
+from retrolint.readers.dialects.transcript import Dialect, Transcript
+from retrolint.readers.values import Json, as_dict, as_list, dicts, dig, first, parsed
+
+_CODE_TOOLS = {"code_execution": "python", "bash_code_execution": "bash"}
+
+
+def recognises(body: Json) -> bool:
+    if body.get("type") == "message":
+        return "model" in body or "stop_reason" in body
+    return body.get("type") == "message_start" or ("stop_reason" in body and "content" in body)
+
+
+def read_choice(reply: Transcript, _: Any, body: Json) -> None:
+    reply.read(body.get("content"))
+    reply.finish_reason = body.get("stop_reason")
+
+
+def assemble(events: list[Json]) -> Json:
+    whole: Json = {"stop_reason": None}
+    blocks: dict[Any, Json] = {}
+    deltas: dict[Any, list[Json]] = {}
+    for event in events:
+        match event.get("type"):
+            case "message_start":
+                whole |= as_dict(event.get("message"))
+            case "message_delta":
+                whole |= as_dict(event.get("delta"))
+            case "content_block_start":
+                blocks[event.get("index")] = dict(as_dict(event.get("content_block")))
+            case "content_block_delta":
+                blocks.setdefault(event.get("index"), {"type": "text"})
+                deltas.setdefault(event.get("index"), []).append(as_dict(event.get("delta")))
+    for index, pieces in deltas.items():
+        block = blocks[index]
+        for name in ("text", "thinking"):
+            block[name] = joined([block, *pieces], name) or None
+        block["input"] = parsed(joined(pieces, "partial_json")) or block.get("input")
+        block["citations"] = [piece["citation"] for piece in pieces if "citation" in piece]
+    return whole | {"content": list(blocks.values())}
+
+
+def _text_of(blocks: Any) -> str:
+    return "\n".join(str(first(block, "text") or block) for block in as_list(blocks))
+
+
+def _document(transcript: Transcript, block: Json) -> None:
+    """Bedrock shares the name of this block, and nests its fields under that name."""
+    block = as_dict(block.get("document")) or block
+    source = as_dict(block.get("source"))
+    text = source.get("data") if source.get("type") == "text" else first(source, "text", "content")
+    if text is None:
+        read_attachment(transcript, block)
+    else:
+        transcript.document(_text_of(text), title=first(block, "title", "name"), url=block.get("url"))
+    transcript.document(block.get("context"))
+
+
+def _search_result(transcript: Transcript, block: Json) -> None:
+    block = as_dict(block.get("searchResult")) or block
+    transcript.document(_text_of(block.get("content")), url=block.get("source"), title=block.get("title"))
+
+
+def _server_tool(transcript: Transcript, block: Json) -> None:
+    if language := _CODE_TOOLS.get(str(block.get("name"))):
+        transcript.run(first(block.get("input"), "code", "command"), language)
+
+
+def _code_result(transcript: Transcript, block: Json) -> None:
+    result = as_dict(block.get("content"))
+    transcript.ran(result.get("stdout") or first(result, "stderr", "error_code"), result.get("return_code"))
+
+
+def _web_results(transcript: Transcript, block: Json) -> None:
+    if any("url" in hit for hit in dicts(block.get("content"))):
+        transcript.hide("server-side search results were stored encrypted")
+
+
+def _fetched_page(transcript: Transcript, block: Json) -> None:
+    if page := as_dict(dig(block, "content", "content")):
+        transcript.read(page | {"url": dig(block, "content", "url")}, "tool")
+
+
+DIALECT = Dialect(
+    recognises,
+    read_choice,
+    assemble,
+    blocks={
+        "document": _document,
+        "search_result": _search_result,
+        "searchResult": _search_result,
+        "server_tool_use": _server_tool,
+        "code_execution_tool_result": _code_result,
+        "bash_code_execution_tool_result": _code_result,
+        "text_editor_code_execution_tool_result": lambda transcript, block: transcript.read(
+            block.get("content"), "tool"
+        ),
+        "web_search_tool_result": _web_results,
+        "web_fetch_tool_result": _fetched_page,
+    },
+)

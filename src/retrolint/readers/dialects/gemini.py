@@ -1,0 +1,89 @@
+"""Gemini generateContent, in the REST API's camel case or the Python SDK's snake case."""
+
+import re
+from typing import Any
+
+from retrolint.readers.dialects.attachments import read_attachment
+from retrolint.readers.dialects.transcript import SEARCH_NOT_STORED, BlockReader, Dialect, Transcript
+from retrolint.readers.values import Json, as_dict, dicts, dig, first, snake_case
+
+_DOMAIN = re.compile(r"[\w-]+(\.[\w-]+)+")
+
+
+def _get(fields: Any, name: str) -> Any:
+    return first(fields, name, snake_case(name))
+
+
+def recognises(body: Json) -> bool:
+    candidate = dig(body, "candidates", 0)
+    return bool(dig(candidate, "content", "parts") or _get(candidate, "finishReason") or _get(body, "usageMetadata"))
+
+
+def read_choice(reply: Transcript, candidate: Any, body: Json) -> None:
+    reply.read(dig(candidate, "content", "parts"))
+    reply.finish_reason = _get(candidate, "finishReason")
+    if blocked := _get(_get(body, "promptFeedback"), "blockReason"):
+        reply.error = f"the prompt was blocked: {blocked}"
+    grounding = _get(candidate, "groundingMetadata")
+    if _get(grounding, "webSearchQueries") or _get(candidate, "urlContextMetadata"):
+        reply.hide(SEARCH_NOT_STORED)
+    for chunk in dicts(_get(grounding, "groundingChunks")):
+        source = as_dict(_get(chunk, "retrievedContext") or first(chunk, "web", "maps"))
+        reply.document(source.get("text"), url=source.get("uri"), title=source.get("title"))
+        reply.cite(_address(source), source.get("title"))
+        if not source.get("text"):
+            reply.hide(SEARCH_NOT_STORED)
+
+
+def _address(source: Json) -> Any:
+    """A web source's URI is a redirect that says nothing about the site, whose name is given as the title."""
+    site = str(first(source, "domain", "title"))
+    if "grounding-api-redirect" in str(source.get("uri")) and _DOMAIN.fullmatch(site):
+        return f"https://{site}/"
+    return source.get("uri")
+
+
+def assemble(events: list[Json]) -> Json:
+    whole: Json = {}
+    candidates: dict[Any, Json] = {}
+    parts: dict[Any, list[Json]] = {}
+    for event in events:
+        whole |= event
+        for piece in dicts(event.get("candidates")):
+            index = piece.get("index") or 0
+            candidates.setdefault(index, {}).update({name: value for name, value in piece.items() if value})
+            parts.setdefault(index, []).extend(dicts(dig(piece, "content", "parts")))
+    return whole | {"candidates": [fields | {"content": {"parts": parts[i]}} for i, fields in candidates.items()]}
+
+
+def _call(transcript: Transcript, call: Json) -> None:
+    transcript.call(call.get("name"), call.get("args") or {})
+
+
+def _code_result(transcript: Transcript, result: Json) -> None:
+    transcript.ran(result.get("output"), 0 if str(result.get("outcome")).endswith("OK") else 1)
+
+
+def _server_result(transcript: Transcript, result: Json) -> None:
+    if "SEARCH" in str(_get(result, "toolType")).upper().replace("FILE_SEARCH", ""):
+        transcript.hide(SEARCH_NOT_STORED)
+
+
+_PARTS: dict[str, BlockReader] = {
+    "functionCall": _call,
+    "functionResponse": lambda transcript, result: transcript.result(result.get("response"), result.get("name")),
+    "executableCode": lambda transcript, code: transcript.run(code.get("code"), "python"),
+    "codeExecutionResult": _code_result,
+    "toolResponse": _server_result,
+    "inlineData": read_attachment,
+    "fileData": read_attachment,
+}
+
+DIALECT = Dialect(
+    recognises,
+    read_choice,
+    assemble,
+    choices=lambda body: dicts(body.get("candidates")),
+    blocks={"thought": lambda transcript, part: transcript.think(part.get("text"))},
+    wrapped=_PARTS | {snake_case(name): reader for name, reader in _PARTS.items()},
+)

@@ -1,0 +1,30 @@
+"""Ollama's /api/chat and /api/generate."""
+
+from typing import Any
+
+from retrolint.readers.dialects.openai_chat import joined
+from retrolint.readers.dialects.transcript import Dialect, Transcript
+from retrolint.readers.values import Json, as_dict, dicts, dig
+
+
+def recognises(body: Json) -> bool:
+    return "done" in body and (isinstance(body.get("message"), dict) or isinstance(body.get("response"), str))
+
+
+def read_choice(reply: Transcript, _: Any, body: Json) -> None:
+    reply.read(as_dict(body.get("message")) | {"role": "assistant"})
+    reply.say(body.get("response"))
+    reply.think(body.get("thinking"))
+    reply.finish_reason = body.get("done_reason")
+
+
+def assemble(events: list[Json]) -> Json:
+    message = {
+        "content": joined(events, "message", "content") + joined(events, "response"),
+        "thinking": joined(events, "message", "thinking") + joined(events, "thinking"),
+        "tool_calls": [call for event in events for call in dicts(dig(event, "message", "tool_calls"))],
+    }
+    return events[-1] | {"done": True, "message": message, "response": None, "thinking": None}
+
+
+DIALECT = Dialect(recognises, read_choice, assemble)

@@ -1,0 +1,1 @@
+"""Rows whose fields have whatever names their author chose."""

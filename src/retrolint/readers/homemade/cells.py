@@ -1,0 +1,67 @@
+"""Lists and numbers that a table spells out as text."""
+
+import ast
+import re
+import warnings
+from typing import Any
+
+from retrolint.readers.values import as_grade, parsed, plain
+
+_STRING = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
+# NumPy prints no commas between items, and Python would join such neighbours into one string.
+_NUMPY_STRINGS = re.compile(rf"\[\s*(?:(?:{_STRING})\s*)++\]", re.DOTALL)
+_ARRAY_CALL = re.compile(r"array\((\[.*\])(?:,\s*dtype=[^)]*)?\)", re.DOTALL)
+_MISSING = {"nan", "na", "n/a", "#n/a", "null", "none", "<na>", "\\n", "–", "—", ""}
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:([,.'\s])\d{3})(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+
+
+def structure(cell: Any) -> Any:
+    """The list or dict in a cell, whether it is JSON or a Python repr. Nothing is evaluated."""
+    value = parsed(cell)
+    if not isinstance(value, str) or not value.lstrip().startswith(("[", "{", "array([")):
+        return value
+    text = array[1] if (array := _ARRAY_CALL.fullmatch(value.strip())) else value.strip()
+    if _NUMPY_STRINGS.fullmatch(text):
+        text = f"[{','.join(re.findall(_STRING, text, re.DOTALL))}]"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return plain(
+                _literal(ast.parse(text.replace("\n", "\\n") if "\n " not in text else text, mode="eval").body)
+            )
+    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+        return value
+
+
+def _literal(node: ast.expr) -> Any:
+    """Also takes `Document(page_content='...')` as its fields, and `np.float64(0.5)` as its value."""
+    match node:
+        case ast.List(items) | ast.Tuple(items):
+            return [_literal(item) for item in items]
+        case ast.Dict(keys, values):
+            return {key and _literal(key): _literal(value) for key, value in zip(keys, values, strict=True)}
+        case ast.Call(args=[only]):
+            return _literal(only)
+        case ast.Call(keywords=keywords):
+            return {keyword.arg: _literal(keyword.value) for keyword in keywords}
+        case ast.Name("nan"):
+            return None
+    return ast.literal_eval(node)
+
+
+def is_missing(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and cell.strip().lower() in _MISSING)
+
+
+def number(cell: Any, decimal_comma: bool) -> float | None:
+    """None where the cell holds no number. "1,234" follows the table's decimal mark."""
+    if not isinstance(cell, str):
+        return as_grade(cell)
+    text = cell.strip().lstrip("'").replace("−", "-")
+    if text.endswith("%"):
+        share = number(text.rstrip("%"), decimal_comma)
+        return None if share is None else round(share / 100, 12)
+    if grouped := _GROUPED.fullmatch(text):
+        only_mark = len(re.findall(r"[.,]", text)) == 1 and grouped[1] in ".,"
+        if not only_mark or (grouped[1] == "," and not decimal_comma):
+            text = text.replace(grouped[1], "")
+    return as_grade(text.replace(",", "."))

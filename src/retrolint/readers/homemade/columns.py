@@ -1,0 +1,100 @@
+"""What a sample of rows holds, path by path."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from retrolint.readers.dialects.messages import is_message
+from retrolint.readers.dialects.request import is_request
+from retrolint.readers.dialects.response import decode_response, is_response
+from retrolint.readers.homemade.cells import is_missing, number, structure
+from retrolint.readers.values import Json, dig, parsed, snake_case
+
+Path = tuple[str, ...]
+_DEPTH = 4
+_VALUES_KEPT = 200
+_MOST_COLUMNS = 2000
+
+
+@dataclass
+class Column:
+    path: Path
+    cells: bool  # numbers and lists are spelled out as text
+    values: list[Any] = field(default_factory=list)  # some of those that are not null
+
+    @cached_property
+    def label(self) -> str:
+        return ".".join(self.path)
+
+    @cached_property
+    def name(self) -> str:
+        return snake_case(self.label)
+
+    @cached_property
+    def leaf(self) -> str:
+        return snake_case(self.path[-1].rpartition(".")[2])
+
+    def holds(self, *types: type) -> bool:
+        return any(isinstance(value, types) for value in self.values)
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Mostly, so that one stray cell is reported and does not turn a score into text."""
+        values = [value for value in self.values if not is_missing(value)]
+        numbers = sum((self.cells or not isinstance(v, str)) and number(v, False) is not None for v in values)
+        return numbers * 2 > len(values)
+
+    @cached_property
+    def is_prose(self) -> bool:
+        texts = [item for value in self.values for item in (value if isinstance(value, list) else [value])]
+        texts = [text for text in texts if isinstance(text, str)]
+        return any(text.count(" ", 0, 500) >= 3 or (len(text) > 10 and not text.isascii()) for text in texts)
+
+    @cached_property
+    def holds_requests(self) -> bool:
+        return any(is_request(body := parsed(value)) or is_request(dig(body, "body")) for value in self.values[:20])
+
+    @cached_property
+    def holds_responses(self) -> bool:
+        return any(is_response(decode_response(value)) for value in self.values[:20])
+
+    @cached_property
+    def holds_messages(self) -> bool:
+        values = [structure(value) for value in self.values[:20]]
+        return any(is_message(value) or is_message(dig(value, 0)) for value in values)
+
+
+def columns_of(rows: list[Json], cells: bool) -> list[Column]:
+    """In the order in which they first appear, each object before the fields in it."""
+    found: dict[Path, Column] = {}
+
+    def visit(fields: Json, parent: Path) -> None:
+        for name, value in fields.items():
+            path = (*parent, name)
+            if path not in found and len(found) >= _MOST_COLUMNS:
+                continue
+            column = found.get(path) or found.setdefault(path, Column(path, cells))
+            if value is None or len(column.values) >= _VALUES_KEPT:
+                continue
+            column.values.append(value)
+            if len(path) < _DEPTH and isinstance(inner := opened(value, cells), dict):
+                visit(inner, path)
+
+    for row in rows:
+        visit(row, ())
+    return list(found.values())
+
+
+def opened(value: Any, cells: bool) -> Any:
+    if isinstance(value, msgspec.Raw):
+        return parsed(value)
+    return structure(value) if cells and isinstance(value, str) and value.startswith("{") else value
+
+
+def value_at(row: Json, path: Path) -> Any:
+    value = row.get(path[0])
+    for key in path[1:]:
+        value = dig(opened(value, True), key)
+    return value

@@ -1,0 +1,167 @@
+"""Finds the rows in a JSON document, wherever its author put them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from retrolint.readers.dialects.messages import is_message
+from retrolint.readers.homemade import names
+from retrolint.readers.homemade.columns import Path, columns_of, value_at
+from retrolint.readers.homemade.guess import Guess, guess_fields
+from retrolint.readers.homemade.plan import has_answers, is_understood
+from retrolint.readers.homemade.rows import as_row
+from retrolint.readers.mapping import Mapping, resolve
+from retrolint.readers.values import Json, as_dict, as_text, dicts, first
+
+_DEPTH = 5
+_ROWS_TRIED = 30
+_STAMPS = ("commit", "git_commit", "git_hash", "git_sha")
+_RUN_LABELS = ("name", "label", "run", "run_name", "variant", "experiment", "system", "method", "config", "model")
+
+
+@dataclass
+class Found:
+    path: Path
+    rows: list[Any]
+    header: Json
+    guess: Guess
+    worth: int  # 3 has answers, 2 has retrievals or scores of named items, 1 has numbers, 0 has nothing known
+
+
+def find_rows(document: Any, mapping: Mapping) -> list[Found]:
+    """The lists that are most like a run. Where there are several, each is one."""
+    found = list(_search(document, (), {}, mapping))
+    best = max((table.worth for table in found), default=0)
+    if isinstance(document, dict):
+        whole = _table((), [document], {}, mapping)
+        # A record's own contexts or messages are lists too.
+        if (
+            whole.worth >= max(best, 3)
+            and (best < 3 or "question" in whole.guess.fields or "response" in whole.guess.fields)
+            and not _holds_candidates(whole, found)
+        ):
+            return [whole]
+        if not found:
+            return [whole] if whole.worth != 1 else []
+    tables = [table for table in found if table.worth == best]
+    if best < 2:
+        return sorted(tables, key=lambda table: -len(table.rows))[:1]
+    return [table for table in tables if not any(_is_excerpt(table, other) for other in tables)]
+
+
+def _holds_candidates(whole: Found, found: list[Found]) -> bool:
+    """A document of columns, or with a list under `responses`, only looks like one record."""
+    answer = whole.guess.fields.get("answer")
+    return any(table.worth == 3 and (table.path[:1] == (answer or ("",))[:1] or not table.path) for table in found)
+
+
+def _table(path: Path, rows: list[Any], header: Json, mapping: Mapping) -> Found:
+    sample = [as_row(row) for row in dicts(rows[:_ROWS_TRIED])]
+    guess = guess_fields(columns_of(sample, False), set(), set())
+    if mapping.paths:
+        fits = any(all(resolve(row, source) is not None for source in mapping.paths.values()) for row in sample)
+        if fits:
+            return Found(path, rows, header, guess, 4)
+    is_named = "id" in guess.fields or "question" in guess.fields
+    worth = 3 if has_answers(guess) else 1 + is_named if is_understood(guess, Mapping()) else 0
+    return Found(path, rows, header, guess, worth)
+
+
+def _search(value: Any, path: Path, header: Json, mapping: Mapping) -> Iterator[Found]:
+    if len(path) > _DEPTH:
+        return
+    if isinstance(value, list) and dicts(value[:_ROWS_TRIED]) and not (path and is_message(value[0])):
+        table = _table(path, value, header, mapping)
+        yield from (table.worth < 3 and list(_in_each(table, mapping))) or [table]
+    elif isinstance(value, dict):
+        if rows := _transposed(value):
+            yield _table(path, rows, header, mapping)
+            return
+        header = header | _header(value)
+        if (keyed := _keyed(value)) and (table := _table(path, keyed, header, mapping)).worth >= 2:
+            inner = [] if table.worth >= 3 else list(_in_fields(value, path, header, mapping))
+            yield from [found for found in inner if found.worth >= 3] or [table]
+        else:
+            yield from _in_fields(value, path, header, mapping)
+
+
+def _in_fields(value: Json, path: Path, header: Json, mapping: Mapping) -> Iterator[Found]:
+    for name, item in value.items():
+        if isinstance(item, dict | list) and not (names.is_gold(name) or names.is_about_a_judge(name)):
+            yield from _search(item, (*path, name), header, mapping)
+
+
+def _in_each(table: Found, mapping: Mapping) -> Iterator[Found]:
+    """A list of runs, each with its rows, or of questions, each with its answers."""
+    items = dicts(table.rows)
+    inner = [found for found in _in_fields(items[0], table.path, {}, mapping) if found.worth >= 3]
+    if not inner:
+        return
+    below = inner[0].path[len(table.path) :]
+    if "question" in table.guess.fields:
+        rows = [
+            {name: value for name, value in item.items() if name != below[0]} | row
+            for item in items
+            for row in dicts(value_at(item, below))
+        ]
+        yield _table(inner[0].path, rows, table.header, mapping)
+        return
+    for number, item in enumerate(items, 1):
+        labels = [item[name] for name in _RUN_LABELS if isinstance(item.get(name), str)]
+        path = (*table.path, labels[0] if labels else str(number))
+        yield from (found for found in _search(item, path, table.header, mapping) if found.worth >= 3)
+
+
+def _transposed(value: Json) -> list[Json] | None:
+    """Rows from columns, as pandas and Hugging Face datasets write them."""
+    if isinstance(value.get("columns"), list) and all(isinstance(row, list) for row in value.get("data") or [None]):
+        return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
+    columns = {
+        name: list(column.values()) if isinstance(column, dict) else column
+        for name, column in value.items()
+        if isinstance(column, list) or (isinstance(column, dict) and all(map(str.isdecimal, column)))
+    }
+    texts = [name for name in columns if names.names_field(name, "question") or names.names_field(name, "id")]
+    if len(columns) < max(2, len(value)) or len({len(column) for column in columns.values()}) > 1 or not texts:
+        return None
+    if any(dicts(columns[name]) for name in texts):
+        return None
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _keyed(value: Json) -> list[Json] | None:
+    """Rows under their ids."""
+    rows = list(value.values())
+    if len(rows) < 2 or not all(isinstance(row, dict) for row in rows) or not rows[0].keys() & rows[1].keys():
+        return None
+    return [{"id": name} | row for name, row in value.items()]
+
+
+def _header(value: Json) -> Json:
+    """The model and settings that a file names once, beside its rows."""
+    columns = [column for column in columns_of([value], False) if len(column.path) <= 2 and not column.holds(list)]
+    guess = guess_fields(columns, set(), set())
+    params = as_dict(value_at(value, guess.fields["params"])) if "params" in guess.fields else {}
+    params = params | {name: value_at(value, path) for name, path in guess.params.items()}
+    model = value_at(value, guess.fields["model"]) if "model" in guess.fields else None
+    commit = as_text(first(value, *_STAMPS))
+    header = {"model": model, "params": params, "stamp": commit and {"commit": commit}}
+    return {name: found for name, found in header.items() if found}
+
+
+def _is_excerpt(table: Found, other: Found) -> bool:
+    """A list such as `failures` repeats some rows of a longer one."""
+
+    def answers(found: Found) -> set[str]:
+        paths = [found.guess.fields[name] for name in ("question", "answer") if name in found.guess.fields]
+        return {str([value_at(row, path) for path in paths]) for row in dicts(found.rows)}
+
+    return len(table.rows) < len(other.rows) and answers(table) <= answers(other)
+
+
+def run_names(tables: list[Found]) -> list[str | None]:
+    """The part of each list's path that sets it apart."""
+    if len(tables) == 1:
+        return [None]
+    shared = set.intersection(*(set(table.path) for table in tables))
+    return ["/".join(key for key in table.path if key not in shared) or "/".join(table.path) for table in tables]

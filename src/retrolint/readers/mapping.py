@@ -1,0 +1,124 @@
+"""`--map FIELD=SOURCE`: a field from a path in the row, or from a pattern in the file's path or the prompt."""
+
+import re
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any
+
+from retrolint.model.errors import RetrolintError
+from retrolint.model.exchange import Exchange
+from retrolint.readers import fields
+from retrolint.readers.homemade.cells import structure
+from retrolint.readers.values import Json, as_grade, as_list, dig
+
+FIELDS = (
+    "id", "scope", "repeat", "part", "request", "response", "question", "contexts", "system", "answer", "reasoning",
+    "citations", "program", "expected", "answerable", "expected_ids", "score", "scores", "model", "revision", "params",
+    "finish_reason", "error", "latency_ms", "time", "tags", "stamp", "hidden",
+)  # fmt: skip
+_GROUPS = ("scores", "params", "stamp", "program")  # whose members can be mapped one by one
+_FROM_TEXT = (
+    "id",
+    "scope",
+    "repeat",
+    "part",
+    "question",
+    "model",
+    "revision",
+    "expected",
+    "answerable",
+    "tags",
+    "score",
+)
+_PATTERN_SECONDS = 2
+
+
+@dataclass
+class Mapping:
+    paths: dict[str, str] = field(default_factory=dict)
+    patterns: dict[str, tuple[str, str]] = field(default_factory=dict)  # where to look, and for what
+    fields: set[str] = field(default_factory=set)  # all that the user settled, even as nothing
+
+    @classmethod
+    def parse(cls, given: dict[str, str]) -> "Mapping":
+        mapping = cls(fields=set(given))
+        for name, source in given.items():
+            group, _, member = name.partition(".")
+            if group not in (_GROUPS if member else FIELDS):
+                close = get_close_matches(name, FIELDS, 1)
+                hint = f"Did you mean '{close[0]}'?" if close else f"The fields are {', '.join(FIELDS)}."
+                raise RetrolintError(f"--map: '{name}' is not a field of the record. {hint}")
+            if found := re.fullmatch(r"@(path|prompt|text)(?::(.*))?", source, re.DOTALL):
+                mapping.patterns[name] = _checked_pattern(name, found[1], found[2] or "")
+            elif source:
+                mapping.paths[name] = source
+        return mapping
+
+    def values(self, row: Json) -> Json:
+        record: Json = {}
+        for name, source in self.paths.items():
+            group, _, member = name.partition(".")
+            value = resolve(row, source)
+            record[group] = {**record.get(group, {}), member: value} if member else value
+        return record
+
+    def apply_patterns(self, exchange: Exchange) -> set[str]:
+        """Returns the options that matched."""
+        matched = set()
+        for name, (place, pattern) in self.patterns.items():
+            if (text := _extract(exchange, place, pattern)) is None:
+                continue
+            matched.add(f"--map {name}")
+            if name == "score":
+                exchange.scores = exchange.scores | {"score": as_grade(text)}
+            else:
+                setattr(exchange, name, fields.READERS.get(name, str)(text))
+        return matched
+
+
+def _checked_pattern(name: str, place: str, pattern: str) -> tuple[str, str]:
+    import regex
+
+    if name not in _FROM_TEXT:
+        raise RetrolintError(f"--map: @{place} can fill only {', '.join(_FROM_TEXT)}.")
+    if place == "path":
+        pattern = pattern or r"([^/.]+)[^/]*$"
+    try:
+        regex.compile(pattern if place != "text" else "")
+    except regex.error as error:
+        raise RetrolintError(f"--map {name}: '{pattern}' is not a regular expression: {error}.") from error
+    return place, pattern
+
+
+def _extract(exchange: Exchange, place: str, pattern: str) -> str | None:
+    import regex
+
+    if place == "text":
+        return pattern
+    given = [exchange.question or "", *(context.text for context in exchange.contexts)]
+    try:
+        for text in [(exchange.file or "").replace("\\", "/")] if place == "path" else given:
+            if found := regex.search(pattern, text, timeout=_PATTERN_SECONDS):
+                return str(found[1 if found.re.groups else 0] or "") or None
+    except TimeoutError:
+        raise RetrolintError(f"--map: '{pattern}' took over {_PATTERN_SECONDS} s on one prompt. Simplify it.") from None
+    return None
+
+
+def resolve(value: Any, path: str) -> Any:
+    """Follows `a.b[0].c`. `a[].b`, `a.*.b` or plain `a.b` takes `b` from every item of the list `a`."""
+    if not path:
+        return value
+    value = structure(value)
+    if isinstance(value, dict):
+        # A column's own name may hold dots or brackets, so the longest key that fits is taken.
+        keys = [key for key in value if path.lower().startswith(key.lower()) and path[len(key) : len(key) + 1] in ".["]
+        key = max(keys, key=lambda key: (len(key), path.startswith(key)), default="")
+        return resolve(value[key], path[len(key) :].removeprefix(".")) if key else None
+    if not isinstance(value, list):
+        return None
+    step = re.match(r"\[(-?\d+|\*?)\]\.?|(-?\d+|\*)(?:\.|$)", path)
+    index, rest = (step[1] or step[2], path[step.end() :]) if step else (None, path)
+    if index and index != "*":
+        return resolve(dig(value, int(index)), rest)
+    return [found for item in value for found in as_list(resolve(item, rest))] or None

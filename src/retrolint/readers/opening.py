@@ -1,0 +1,154 @@
+"""Opens a file of any kind as a container's document, or else as tables of rows."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from retrolint.readers import limits
+from retrolint.readers.containers.base import PLACE, Container
+from retrolint.readers.containers.registry import container_of
+from retrolint.readers.dialects.response import decode_response, is_response
+from retrolint.readers.homemade.cells import structure
+from retrolint.readers.homemade.nesting import find_rows, run_names
+from retrolint.readers.homemade.plan import NotUnderstoodError, first_rows
+from retrolint.readers.mapping import Mapping
+from retrolint.readers.sources import documents, lines, tables
+from retrolint.readers.sources.files import DAMAGED, as_utf8, kind_of, read_whole
+from retrolint.readers.sources.tables import Table
+from retrolint.readers.values import BODY_FIELDS, as_dict, dicts, load_record
+
+
+class UnreadableError(ValueError):
+    def __init__(self, cause: str, line: int | None = None, file: str | None = None) -> None:
+        super().__init__(cause)
+        self.line, self.file = line, file
+
+
+@dataclass
+class Opened:
+    """Either a container and its document, or tables."""
+
+    tables: list[Table] = field(default_factory=list)
+    container: Container | None = None
+    document: Any = None
+    by_lines: bool = False  # the one table is the file's lines
+
+
+def open_file(path: Path, mapping: Mapping) -> Opened:
+    try:
+        return _open(path, mapping)
+    except json.JSONDecodeError as error:
+        raise UnreadableError(lines.explain(error), error.lineno) from error
+    except UnicodeError as error:
+        raise UnreadableError("the text is not valid UTF-8 or UTF-16") from error
+    except (*DAMAGED, zipfile.BadZipFile, NotImplementedError) as error:
+        raise UnreadableError(f"the compressed data is damaged or cut off ({error})") from error
+
+
+def _open(path: Path, mapping: Mapping) -> Opened:
+    match kind_of(path):
+        case "empty":
+            raise UnreadableError("the file is empty")
+        case "binary":
+            raise UnreadableError("this is not a text file, a workbook, Parquet or SQLite")
+        case "json" if lines.is_json_lines(path):
+            return _from_lines(path)
+        case "json":
+            data = as_utf8(read_whole(path))
+            return _from_document(documents.load_json(data), mapping, "json", data)
+        case "yaml":
+            return _from_document(documents.load_yaml(as_utf8(read_whole(path))), mapping, "yaml")
+        case "events":
+            return _one_response(path)
+        case "sqlite":
+            return _from_database(tables.database(path))
+        case "zip":
+            return _from_archive(path)
+        case "parquet":
+            return _from_table(tables.parquet(path if path.suffix not in (".gz", ".zst") else read_whole(path)))
+        case _:
+            return _from_table(tables.delimited(read_whole(path)))
+
+
+def _one_response(path: Path) -> Opened:
+    return Opened([tables.listed([(1, {"response": as_utf8(read_whole(path)).decode()})], "stream")])
+
+
+def _from_lines(path: Path) -> Opened:
+    table = Table(partial(lines.entries, path), "jsonl")
+    sample = first_rows(table.entries())
+    if sample and sample[0].get("done") is False and is_response(decode_response(sample)):
+        return _one_response(path)  # an Ollama stream
+    return Opened([table], container_of(sample), by_lines=True)
+
+
+def _from_table(table: Table) -> Opened:
+    """Tracing tools export to CSV and Parquet too, with JSON in the cells."""
+    return Opened([table], container_of([_with_structures(row) for row in first_rows(table.entries())[:20]]))
+
+
+def _with_structures(row: Any) -> Any:
+    return {name: structure(cell) for name, cell in row.items()} if isinstance(row, dict) else row
+
+
+def all_rows(table: Table, file: Path) -> Iterator[Any]:
+    """For a container whose rows depend on each other. Each row is marked with its place."""
+    if file.stat().st_size > limits.DOCUMENT_BYTES:
+        raise limits.too_large("a log whose rows must be joined", limits.DOCUMENT_BYTES)
+    for line, row in table.entries():
+        if isinstance(row, dict):
+            yield (_with_structures(row) if table.cells else row) | {PLACE: (str(file), line)}
+        else:
+            yield UnreadableError(str(row) if isinstance(row, Exception) else "expected an object", line, str(file))
+
+
+def _from_document(document: Any, mapping: Mapping, format: str, data: bytes | None = None) -> Opened:
+    if container := container_of(document):
+        return Opened(container=container, document=document)
+    if isinstance(document, list) and is_response(decode_response(document)) and _is_stream(document):
+        return Opened([tables.listed([(1, {"response": data.decode() if data else document})], "stream")])
+    found = find_rows(document, mapping)
+    if not found:
+        fields = ", ".join(list(as_dict(document))[:25]) or "none"
+        raise NotUnderstoodError(
+            f"no rows were found. The fields are: {fields}. Name the answer, as in --map answer=FIELD"
+        )
+    result = Opened()
+    for table, name in zip(found, run_names(found), strict=True):
+        rows, is_one_record = table.rows, bool(table.rows) and table.rows[0] is document
+        if data and any(isinstance(row.get(body), dict) for row in dicts(rows[:20]) for body in BODY_FIELDS):
+            exact = [load_record(data)] if is_one_record else documents.rows_with_bytes(data, table.path)
+            rows = exact if exact and len(exact) == len(rows) and table.rows[0].keys() == exact[0].keys() else rows
+        result.tables.append(tables.listed([(1 if is_one_record else None, row) for row in rows], format, name))
+        result.tables[-1].header = table.header
+        if table.path:
+            result.tables[-1].notes.append(f"took the rows under {'.'.join(table.path)}")
+    return result
+
+
+def _is_stream(events: list[Any]) -> bool:
+    """Gemini streams one JSON array, in which only the last piece says why it finished."""
+    return len(events) > 1 and "candidates" in as_dict(events[0]) and "finishReason" not in str(events[0])
+
+
+def _from_database(database: dict[str, list[Any]]) -> Opened:
+    if container := container_of(database):
+        return Opened(container=container, document=database)
+    return Opened(
+        [tables.listed(list(enumerate(rows, 1)), "sqlite", name, cells=True) for name, rows in database.items()]
+    )
+
+
+def _from_archive(path: Path) -> Opened:
+    data = read_whole(path)
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if log := documents.load_inspect_archive(archive):
+        return Opened(container=container_of(log), document=log)
+    if sum(member.file_size for member in archive.infolist()) > limits.DOCUMENT_BYTES:
+        raise limits.too_large("a workbook", limits.DOCUMENT_BYTES)
+    return Opened(tables.sheets(data))

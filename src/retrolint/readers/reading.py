@@ -1,0 +1,134 @@
+"""Cuts a log into tasks."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from retrolint.readers import limits
+from retrolint.readers.base import Batch, Log, Problem, Task
+from retrolint.readers.containers.chains import LINK, with_earlier_turns
+from retrolint.readers.homemade.plan import NotUnderstoodError, first_rows, has_answers, plan
+from retrolint.readers.homemade.rows import RowReader
+from retrolint.readers.opening import Opened, UnreadableError, all_rows, open_file
+from retrolint.readers.sources import lines
+from retrolint.readers.sources.documents import load_json
+from retrolint.readers.sources.files import as_utf8, read_whole
+from retrolint.readers.sources.lines import Entry
+from retrolint.readers.sources.tables import Table
+from retrolint.readers.tasks import Reader, cause_of, in_portions
+from retrolint.readers.values import MALFORMED, Json, as_list, dumps
+
+_NO_ROWS = "there are no rows in it"
+
+
+def file_tasks(log: Log, reader: Reader) -> Iterator[Task]:
+    """For a file and its companions. A file that cannot be read gives a task that says why."""
+    try:
+        opened = open_file(log.path, reader.mapping)
+        if opened.container:
+            log.format = opened.container.name
+            yield from _container_tasks(log, opened, reader)
+        elif opened.by_lines:
+            yield from _line_tasks(log, opened.tables[0], reader)
+        else:
+            yield from table_tasks(log, opened.tables, reader)
+    except MALFORMED as error:
+        yield partial(Batch, problems=[Problem(reader.file, getattr(error, "line", None), cause_of(error))])
+
+
+def _portions(reader: Reader, entries: Iterable[Entry], length: int | None, share: float = 1) -> Iterator[Task]:
+    for portion in in_portions(entries):
+        yield partial(reader.read, portion, share * len(portion) / length if length else 0)
+
+
+def _container_tasks(log: Log, opened: Opened, reader: Reader) -> Iterator[Task]:
+    assert opened.container
+    if opened.by_lines and opened.container.row_by_row:
+        reader = replace(reader, container=opened.container.name)
+        yield from (partial(reader.read_block, block) for block in lines.blocks(log.path))
+        return
+    document = opened.document
+    if document is None or len(log.files) > 1:
+        own = all_rows(opened.tables[0], log.path) if opened.tables else _rows_of(log.path)
+        rows = [*own, *(row for file in log.files if file != log.path for row in _rows_of(file))]
+        document = [row for row in rows if isinstance(row, dict)]
+        if failures := [
+            Problem(row.file or reader.file, row.line, str(row)) for row in rows if isinstance(row, UnreadableError)
+        ]:
+            yield partial(Batch, problems=failures)
+    records = with_earlier_turns(opened.container.read(document))
+    yield from _portions(reader, ((None, record) for record in records), None)
+    yield partial(Batch, progress=1)
+
+
+def _rows_of(file: Path) -> Iterable[Any]:
+    """Companions are JSON lines, or a header in JSON."""
+    if ".json" in file.suffixes and not lines.is_json_lines(file):
+        return as_list(load_json(as_utf8(read_whole(file))))
+    return all_rows(Table(partial(lines.entries, file), "jsonl"), file)
+
+
+def _line_tasks(log: Log, table: Table, reader: Reader) -> Iterator[Task]:
+    sample = _sample(table)
+    rows, notes = plan(table, sample, reader.mapping)
+    log.format = "jsonl" if notes else "native"
+    reader = replace(reader, rows=rows)
+    if notes:
+        yield partial(Batch, notes=notes)
+    if _has_chains(sample) and log.path.stat().st_size <= limits.DOCUMENT_BYTES:
+        yield from _chained(reader, table)
+    else:
+        yield from (partial(reader.read_block, block) for block in lines.blocks(log.path))
+
+
+def _sample(table: Table) -> list[Json]:
+    if sample := first_rows(table.entries()):
+        return sample
+    for line, row in table.entries():
+        raise UnreadableError(cause_of(row) if isinstance(row, Exception) else "expected an object", line)
+    raise NotUnderstoodError(_NO_ROWS)
+
+
+def _has_chains(sample: list[Any]) -> bool:
+    return any("stored" not in row and LINK.encode() in dumps(row.get("request")) for row in sample)
+
+
+def _chained(reader: Reader, table: Table) -> Iterator[Task]:
+    """A call needs the calls before it, so the rows become records here and not in the workers."""
+    entries = [
+        (line, record)
+        for line, row in table.entries()
+        for record in (reader.records(row) if isinstance(row, dict | Exception) else [ValueError("expected an object")])
+    ]
+    records = with_earlier_turns(record for _, record in entries)
+    linked = zip([line for line, _ in entries], records, strict=True)
+    return _portions(Reader(reader.file, replace(reader.mapping, paths={}), reader.labels), linked, len(entries))
+
+
+def table_tasks(log: Log, tables: list[Table], reader: Reader) -> Iterator[Task]:
+    planned: list[tuple[Table, RowReader, list[str]]] = []
+    refusals: list[tuple[Table, Exception]] = []
+    for table in tables:
+        try:
+            planned.append((table, *plan(table, _sample(table), reader.mapping)))
+        except NotUnderstoodError as error:
+            refusals.append((table, error))
+    if not planned:
+        raise max(refusals, key=lambda pair: pair[0].length or 0)[1] if refusals else NotUnderstoodError(_NO_ROWS)
+
+    # Beside a sheet of answers, a sheet of numbers is a summary and not a run.
+    chosen = [entry for entry in planned if has_answers(entry[1].guesses[0])] or planned
+    names = {table.name for table, _, _ in chosen}
+    if others := [str(table.name) for table in tables if table.name not in names and table.length]:
+        yield partial(Batch, notes=[f"passed over {', '.join(others)}, where no answers were found"])
+    for table, rows, notes in chosen:
+        log.format = table.format
+        rows.part = table.name if len(chosen) > 1 else None
+        yield partial(Batch, notes=table.notes + notes)
+        table_reader = replace(reader, rows=rows)
+        if _has_chains(first_rows(table.entries())):
+            yield from _chained(table_reader, table)
+        else:
+            yield from _portions(table_reader, table.entries(), table.length, 1 / len(chosen))

@@ -1,0 +1,99 @@
+"""Opens a file through its compression and its text encoding, and says what kind of file it is."""
+
+import codecs
+import gzip
+import io
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, Literal, cast
+
+import zstandard
+
+from retrolint.readers import limits
+
+Kind = Literal["empty", "json", "yaml", "events", "delimited", "parquet", "sqlite", "zip", "binary"]
+
+DAMAGED = (EOFError, zlib.error, gzip.BadGzipFile, zstandard.ZstdError, UnicodeError)
+
+_GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+_SIGNATURES: dict[bytes, Kind] = {b"PAR1": "parquet", b"SQLite format 3\0": "sqlite", b"PK\3\4": "zip"}
+_YAML = re.compile(r"---|%YAML|(?:- )?[\w-]+:(?: [^\t]*)?$")
+_HEAD_BYTES = 1 << 16
+
+
+def decompressed(file: io.BufferedReader) -> BinaryIO:
+    magic = file.peek(4)
+    if magic.startswith(_GZIP):
+        return cast(BinaryIO, gzip.GzipFile(fileobj=file))
+    if magic.startswith(_ZSTD):
+        reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        return io.BufferedReader(cast(io.RawIOBase, reader))
+    return file
+
+
+def read_at_most(stream: BinaryIO, limit: int, what: str) -> bytes:
+    data = io.BytesIO()
+    while block := stream.read(limits.MEGABYTE):
+        if data.write(block) and data.tell() > limit:
+            raise limits.too_large(what, limit)
+    return data.getvalue()
+
+
+def read_whole(path: Path) -> bytes:
+    with path.open("rb") as file:
+        if path.stat().st_size > limits.DOCUMENT_BYTES:
+            raise limits.too_large("a file that is not JSON lines", limits.DOCUMENT_BYTES)
+        return read_at_most(decompressed(file), limits.DOCUMENT_BYTES, "a file that is not JSON lines")
+
+
+def as_utf8(data: bytes) -> bytes:
+    encoding = json.detect_encoding(data)
+    return data if encoding == "utf-8" else data.decode(encoding).encode()
+
+
+class _Transcoded(io.RawIOBase):
+    def __init__(self, stream: BinaryIO, encoding: str) -> None:
+        self._text = io.TextIOWrapper(stream, encoding, errors="replace", newline="")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        data = self._text.read(len(buffer) // 4).encode()
+        buffer[: len(data)] = data
+        return len(data)
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[tuple[BinaryIO, io.BufferedReader]]:
+    """The content as UTF-8, and the file beneath it. For a plain UTF-8 file they are one object."""
+    with cast(io.BufferedReader, path.open("rb", buffering=limits.MEGABYTE)) as file:
+        stream = cast(io.BufferedReader, decompressed(file))
+        encoding = json.detect_encoding(stream.peek(4)[:4])
+        if encoding == "utf-8-sig":
+            stream.read(len(codecs.BOM_UTF8))
+        yield stream if encoding.startswith("utf-8") else io.BufferedReader(_Transcoded(stream, encoding)), file
+
+
+def kind_of(path: Path) -> Kind:
+    with path.open("rb") as file:
+        head = cast(io.BufferedReader, decompressed(file)).read1(_HEAD_BYTES)
+    for signature, kind in _SIGNATURES.items():
+        if head.startswith(signature):
+            return kind
+    text = head.decode(json.detect_encoding(head), errors="replace").strip()
+    lines = [line for line in text.split("\n", 50)[:50] if line.strip() and not line.startswith("#")]
+    if not text:
+        return "empty"
+    if text.startswith(("{", "[")) or sum(line.startswith('{"') for line in lines) * 2 >= max(len(lines), 1):
+        return "json"
+    if text.startswith(("data: {", "data:{", "event:")):
+        return "events"
+    if "\0" in text:
+        return "binary"
+    is_table = any(suffix in (".csv", ".tsv") for suffix in path.suffixes)
+    return "yaml" if lines and _YAML.match(lines[0].rstrip()) and not is_table else "delimited"

@@ -1,0 +1,121 @@
+"""JSON lines, in blocks that a worker can fetch for itself."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from retrolint.readers import limits
+from retrolint.readers.sources.files import DAMAGED, open_text
+from retrolint.readers.values import load_record
+
+# A line's number and its value, which is the exception where it could not be read.
+Entry = tuple[int | None, Any]
+
+
+@dataclass
+class Block:
+    path: Path
+    first_line: int
+    content: bytes | range | Exception  # a range of the file where the file can be read at an offset
+    progress: float
+
+    def entries(self) -> Iterator[Entry]:
+        content = self.content
+        if isinstance(content, Exception):
+            yield self.first_line, content
+            return
+        if isinstance(content, range):
+            with self.path.open("rb") as file:
+                file.seek(content.start)
+                lines = file.readlines(len(content) - 1 or 1)
+        else:
+            lines = content.split(b"\n")
+        for number, line in enumerate(lines, self.first_line):
+            if line and not line.isspace():
+                yield number, _parse(line)
+
+
+def _parse(line: bytes) -> Any:
+    try:
+        return load_record(line.removeprefix(b"\xef\xbb\xbf"))  # files that were joined keep their marks
+    except RecursionError:
+        return limits.too_deep()
+    except UnicodeDecodeError:
+        return ValueError("the line is not valid UTF-8")
+    except json.JSONDecodeError as error:
+        return ValueError(explain(error))
+    except ValueError as error:
+        return error
+
+
+def explain(error: json.JSONDecodeError) -> str:
+    if error.msg.startswith("Unterminated") or error.pos >= len(error.doc.rstrip()) - 5:
+        return "not valid JSON: it ends too early, as if cut off"
+    return f"not valid JSON: {error.msg[0].lower()}{error.msg[1:].removesuffix(' at')} at column {error.colno}"
+
+
+def is_json_lines(path: Path) -> bool:
+    """A JSON document indents what follows its first line, or else opens with a bracket."""
+    with open_text(path) as (stream, _):
+        try:
+            lines = iter(lambda: stream.readline(limits.RECORD_BYTES + 1), b"")
+            openings = [line[:200].rstrip() for line in islice((line for line in lines if not line.isspace()), 3)]
+        except DAMAGED:
+            return True  # reading by lines keeps what came before the damage
+    if not openings or openings[0].strip() in (b"{", b"["):
+        return False
+    if openings[0].startswith(b"["):
+        return len(openings) > 1 and openings[1].startswith(b"[")
+    return any(line.startswith(b"{") for line in openings[1:]) or (".jsonl" in path.suffixes and len(openings) > 1)
+
+
+def blocks(path: Path) -> Iterator[Block]:
+    size = max(path.stat().st_size, 1)
+    with open_text(path) as (stream, file):
+        number, reported, expanded, finished = 1, 0, 0, False
+        while not finished:
+            start = file.tell()
+            lines, failure = _take_lines(stream)
+            length = sum(map(len, lines))
+            expanded += length
+            if expanded > max(limits.RECORD_BYTES, size * limits.EXPANSION):
+                failure = limits.LimitError(f"the file expands past the limit of {limits.EXPANSION:,} times its size")
+            if lines:
+                content = range(start, start + length) if stream is file else b"".join(lines)
+                yield Block(path, number, content, (file.tell() - reported) / size)
+                number, reported = number + len(lines), file.tell()
+            if failure:
+                yield Block(path, number, failure, 0)
+                number += 1
+            finished = not (stream is file and _skip_line(stream)) if failure else not lines
+
+
+def _take_lines(stream: BinaryIO) -> tuple[list[bytes], Exception | None]:
+    lines: list[bytes] = []
+    room = limits.TASK_BYTES
+    try:
+        while room > 0 and len(lines) < limits.TASK_RECORDS and (line := stream.readline(limits.RECORD_BYTES + 1)):
+            if len(line) > limits.RECORD_BYTES:
+                return lines, limits.too_large("the line", limits.RECORD_BYTES)
+            lines.append(line)
+            room -= len(line)
+    except DAMAGED as error:
+        return lines, ValueError(f"the compressed data is damaged or cut off here ({error})")
+    return lines, None
+
+
+def _skip_line(stream: BinaryIO) -> bool:
+    """Moves past the rest of a line that is too long. False at the end of the file."""
+    stream.seek(-1, 1)
+    while piece := stream.readline(limits.MEGABYTE):
+        if piece.endswith(b"\n"):
+            return True
+    return False
+
+
+def entries(path: Path) -> Iterator[Entry]:
+    for block in blocks(path):
+        yield from block.entries()

@@ -1,0 +1,116 @@
+"""The part of reading that runs in a worker: from rows or records to a batch of exchanges."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from retrolint.readers import limits
+from retrolint.readers.base import Batch, Problem, Task
+from retrolint.readers.containers.base import PLACE
+from retrolint.readers.containers.registry import CONTAINERS
+from retrolint.readers.homemade.rows import RowReader, as_row
+from retrolint.readers.labels import apply_labels
+from retrolint.readers.mapping import Mapping
+from retrolint.readers.native import read_record
+from retrolint.readers.sources.lines import Block, Entry
+from retrolint.readers.values import MALFORMED, dumps
+
+_SAYS_NOTHING = {"part", "model", "stamp", "params"}
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return str(limits.too_deep())
+    if isinstance(error, UnicodeError):
+        return "the text is not valid UTF-8"
+    return str(error) if isinstance(error, ValueError) else f"a field has an unexpected shape ({error!r:.120})"
+
+
+@dataclass
+class Reader:
+    """How the entries of one table become exchanges."""
+
+    file: str
+    mapping: Mapping
+    labels: str | None
+    rows: RowReader | None = None  # None where the entries are a container's rows, or already records
+    container: str | None = None
+
+    def read(self, entries: Iterable[Entry], progress: float = 0) -> Batch:
+        batch = Batch(progress=progress)
+        for line, entry in entries:
+            try:
+                for record in self.records(entry):
+                    self._add(batch, record, line)
+            except MALFORMED as error:
+                file, line = isinstance(entry, dict) and entry.get(PLACE) or (self.file, line)
+                batch.problems.append(Problem(file, line, cause_of(error)))
+        if self.labels and apply_labels(batch.exchanges, self.labels):
+            batch.matched.add("--labels")
+        return batch
+
+    def read_block(self, block: Block) -> Batch:
+        return self.read(block.entries(), block.progress)
+
+    def records(self, entry: Any) -> Iterable[Any]:
+        if isinstance(entry, Exception):
+            return [entry]
+        if not (self.rows or self.container):
+            return [entry]
+        if not isinstance(entry, dict):
+            raise ValueError(f"expected an object, and found {dumps(entry)[:40].decode(errors='ignore')}")
+        if self.rows:
+            return self.rows.records(as_row(entry))
+        return next(container for container in CONTAINERS if container.name == self.container).read([entry])
+
+    def _add(self, batch: Batch, record: Any, line: int | None) -> None:
+        if isinstance(record, dict):
+            file, line = record.pop(PLACE, None) or (self.file, line)
+            if not self.rows and (mapped := self.mapping.values(record)):
+                record = record | {name: value for name, value in mapped.items() if value is not None}
+                batch.matched |= {f"--map {name}" for name, value in mapped.items() if value is not None}
+            if not any(record.get(name) not in (None, {}, []) for name in record.keys() - _SAYS_NOTHING):
+                raise ValueError("the row has none of the fields that the others have")
+            for exchange in read_record(record):
+                exchange.file, exchange.line = file, line
+                if self.mapping.patterns:
+                    batch.matched |= self.mapping.apply_patterns(exchange)
+                batch.exchanges.append(exchange)
+        elif isinstance(record, Exception):
+            batch.problems.append(Problem(self.file, line, cause_of(record)))
+        elif record is None:
+            batch.skipped += 1
+        else:
+            batch.notes.append(record)
+
+
+def in_portions(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    """As many entries at a time as one task should read. What came before a failure is still handed out."""
+    portion: list[Entry] = []
+    room = limits.TASK_BYTES
+    try:
+        for entry in entries:
+            portion.append(entry)
+            room -= len(dumps(entry[1])) if isinstance(entry[1], dict) else 0
+            if room < 0 or len(portion) >= limits.TASK_RECORDS:
+                yield portion
+                portion, room = [], limits.TASK_BYTES
+    except MALFORMED as error:
+        portion.append((None, ValueError(cause_of(error))))
+    if portion:
+        yield portion
+
+
+def until_matched(tasks: Iterable[Task], file: str, options: set[str]) -> Iterator[Task]:
+    """Adds a problem for each option that applies to nothing. Tasks are tried only until all have applied."""
+    read_something = False
+    for task in tasks:
+        if options:
+            batch = task()
+            options, read_something = options - batch.matched, read_something or bool(batch.exchanges)
+        yield task
+    if options and read_something:
+        hints = {"--labels": "; labels are joined by id and scope, or by question"}
+        causes = [f"{option} matches none of its exchanges{hints.get(option, '')}" for option in sorted(options)]
+        yield partial(Batch, problems=[Problem(file, None, cause) for cause in causes])
