@@ -1,0 +1,1 @@
+"""Checks of the sources that an answer cites."""

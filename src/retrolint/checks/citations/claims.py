@@ -1,0 +1,79 @@
+"""What each citation marker is cited for."""
+
+import re
+from bisect import bisect_left
+from typing import NamedTuple
+
+from retrolint.checks.analysis import Analysis
+from retrolint.checks.citations.markers import Marker
+from retrolint.checks.citations.sources import Reference, Source, references
+from retrolint.text.sentences import sentences
+
+_BETWEEN_MARKERS = re.compile(r"(?:[\s,;&()\[\]–-]|and\b|or\b|to\b)*")
+_LEADS = re.compile(r"(?i)(?:\b(?:according to|in|per|from|and|while|but|whereas|however|both|by)|^)\W*$")
+_DENIES = re.compile(
+    r"(?i)\b(?:not|no|neither|nor|none|nothing|never|unable|cannot)\b[^.]{0,40}"
+    r"\b(?:mention|provid|contain|say|said|stat|specif|includ|giv|discuss|address|information|relevant|exist|passage|source|document)"
+    r"|n['’]t (?:\w+ )?(?:mention|provid|contain|say|stat|specif|includ|giv|discuss|exist|have|see)|\b(?:irrelevant|unlike|contradict)"
+)
+
+
+class Claim(NamedTuple):
+    start: int
+    end: int
+    markers: list[Marker]
+    sources: list[Source]
+    denies_the_source: bool  # "Passage 4 does not mention it"
+
+
+def claims(analysis: Analysis) -> list[Claim]:
+    """A sentence is cut at its markers: each group of them covers the words before it, or, where it leads, after it."""
+    cited = analysis.part(references)
+    if not cited:
+        return []
+    answer, starts = analysis.answer, [reference.marker.start for reference in cited]
+    found: list[Claim] = []
+    previous = 0
+    for start, end in sentences(answer):
+        inside = cited[bisect_left(starts, start) : bisect_left(starts, end)]
+        if inside:
+            groups = _groups(inside, answer)
+            # "... in 1998. (Passage 2)": a sentence of nothing but markers belongs to the one before it.
+            is_alone = len(groups) == 1 and not re.search(
+                r"\w", answer[start : inside[0].marker.start] + answer[inside[-1].marker.end : end]
+            )
+            found += _cut(groups, previous if is_alone and "\n" not in answer[previous:start] else start, end, answer)
+        previous = start
+    return found
+
+
+def _groups(cited: list[Reference], answer: str) -> list[list[Reference]]:
+    groups = [[cited[0]]]
+    for reference in cited[1:]:
+        if _BETWEEN_MARKERS.fullmatch(answer[groups[-1][-1].marker.end : reference.marker.start]):
+            groups[-1].append(reference)
+        else:
+            groups.append([reference])
+    return groups
+
+
+def _cut(groups: list[list[Reference]], start: int, end: int, answer: str) -> list[Claim]:
+    first = groups[0][0].marker.start
+    leads = first - start < 40 and bool(_LEADS.search(answer[start:first])) and "(" not in answer[start:first]
+    if leads:
+        edges = [start, *(group[0].marker.start for group in groups[1:]), end]
+    else:
+        edges = [start, *(group[-1].marker.end for group in groups)]
+        if len(groups) == 1 and groups[0][0].marker.noun and answer[first - 1] not in "([":
+            edges[-1] = end
+    denies = bool(_DENIES.search(answer, start, end))
+    return [
+        Claim(
+            edges[index],
+            edges[index + 1],
+            [one.marker for one in group],
+            [s for one in group for s in one.sources],
+            denies,
+        )
+        for index, group in enumerate(groups)
+    ]

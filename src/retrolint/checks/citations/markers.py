@@ -1,0 +1,131 @@
+"""The citation markers of an answer: `[2]`, "Passage 4", `[Book 4 Ch.32 §5]`."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from retrolint.checks.analysis import Analysis
+from retrolint.checks.fences import blanked, prose
+
+# Words that number a source. Article, section, page and table number the parts of one.
+NOUNS = ("passage", "document", "doc", "source", "excerpt", "snippet", "chunk", "context", "reference", "search result")
+
+_NUMBER = r"\d{1,3}(?![.,:]?\d|\w|%)"
+_WORDED = re.compile(
+    rf"(?i)\b(?P<noun>{'|'.join(NOUNS)})(?:s(?P<many> #?)|(?: no\.)?[ _]?#?)(?P<first>{_NUMBER})"
+    rf"(?P<more>(?:(?:, and |, or |, ?| and | or | & | ?[-–] ?| to ){_NUMBER}){{0,20}})"
+)
+# "Source 500 litres", "in this context 40 people": the number counts what follows it.
+_NOT_A_LABEL = re.compile(r"(?i)\b(?:to|this|that|a|an|the|open|of the|for|will|must|can|we|they)[ -]$")
+_BRACKET = re.compile(r"[\[【]\^?([^\[\]【】\n]{1,120})[\]】]")
+_PARENTHESIS = re.compile(r"\(([^()\n]{3,120})\)")
+_NUMBERS = re.compile(r"\s*[1-9]\d{0,2}(?:\s*(?:[,;–-]|, and|and)\s*[1-9]\d{0,2})*\s*(?:,\s*pp?\.\s*[\d–-]+)?")
+_INTRODUCES_A_VALUE = re.compile(
+    r"(?i)(?:[=→×*+]|\b(?:is|are|was|be|becomes?|equals?|returns?|gives?|gets?|yields?|prints?|outputs?|result|answer"
+    r"|list|array|vector|interval|range|shape|sorted|sorting|sort|input|indices|values))\W{0,3}$"
+)
+_INDEXED = re.compile(r"(?:\b(?:[a-zA-Z]|arr|array|list|lst|nums|items|data|args|argv|row|dp)|_\w{1,30}|\w\(\))$")
+# A comma parts two labels before `KB-231` or `faq.md`, but not before "p. 3".
+_LABEL = re.compile(r"[^;,\s](?:[^;,]|,(?! ?[A-Za-z]{2,20}(?:[-_]\w|\.[a-z]{2}|\d)))*")
+_LEAD_IN = re.compile(r"(?i)\s*(?:see|from|cf\.|sources?:|cite:|ref:|citation:)\s*")
+
+
+class Marker(NamedTuple):
+    start: int
+    end: int
+    label: str  # a number in digits, or whatever the brackets hold
+    noun: str | None = None  # of "Passage 4"
+    announced: bool = False  # as a source: [Source: handbook]
+    aside: bool = False  # in round brackets, which hold much else
+
+    @property
+    def number(self) -> int | None:
+        return int(self.label) if self.label.isascii() and self.label.isdigit() else None
+
+
+def markers(analysis: Analysis) -> list[Marker]:
+    """Everything that may be a marker. Whether a label in brackets is one depends on how the sources are labelled."""
+    answer, folded = analysis.answer, analysis.answer.lower()
+    worded = any(noun in folded for noun in NOUNS) and _WORDED.search(answer) is not None
+    named = "(" in answer and any(context.id for context in analysis.exchange.contexts)
+    if not (worded or named or "[" in answer or "【" in answer):
+        return []
+    text = analysis.part(prose)
+    found = list(_worded(text)) if worded else []
+    if "[" in text or "【" in text:
+        found += _bracketed(text, blanked(text, [(marker.start, marker.end) for marker in found]), analysis)
+    if named:
+        found += [
+            Marker(*match.span(), match[1], aside=True) for match in _PARENTHESIS.finditer(text) if _is_a_name(match[1])
+        ]
+    return sorted(found, key=lambda marker: marker.start)
+
+
+def _worded(text: str) -> Iterator[Marker]:
+    for match in _WORDED.finditer(text):
+        noun = match["noun"].lower()
+        if (
+            noun != "passage"
+            and match[0][0].islower()
+            and _NOT_A_LABEL.search(text, max(0, match.start() - 8), match.start())
+        ):
+            continue
+        if match["many"] and not match["more"]:
+            continue
+        yield Marker(match.start(), match.end("first"), match["first"], noun)
+        # "Passage 2, 15 people ..." goes on with the sentence, and "(Passage 2, 3)" with the list.
+        if match["many"] or text[match.end() : match.end() + 1] in ")].":
+            yield from _numbers(text, *match.span("more"), noun)
+
+
+def _numbers(text: str, start: int, end: int, noun: str | None = None) -> Iterator[Marker]:
+    for number in re.compile(r"\d+").finditer(text, start, end):
+        yield Marker(*number.span(), number[0], noun)
+
+
+def _bracketed(text: str, rest: str, analysis: Analysis) -> Iterator[Marker]:
+    """`rest` is the text without its worded markers."""
+    for match in _BRACKET.finditer(rest):
+        inside = match[1]
+        if inside != text[slice(*match.span(1))]:
+            continue
+        if _NUMBERS.fullmatch(inside):
+            if not _is_a_value(match, analysis.exchange.question or ""):
+                numbers = list(_numbers(text, match.start(1), match.start(1) + len(inside.partition("p")[0])))
+                yield from numbers if len(numbers) > 1 else [Marker(*match.span(), numbers[0].label)]
+        elif inside == "0":
+            yield Marker(*match.span(), inside)
+        elif rest[match.end() : match.end() + 1] != "(":
+            yield from _labels(match)
+
+
+def _labels(match: re.Match[str]) -> Iterator[Marker]:
+    parts = [part for part in _LABEL.finditer(match[1]) if _is_a_name(part[0])]
+    for part in parts:
+        lead_in = _LEAD_IN.match(part[0])
+        start, end = match.span() if len(parts) == 1 else (match.start(1) + part.start(), match.start(1) + part.end())
+        label = part[0][lead_in.end() :] if lead_in and not part[0][lead_in.end() - 1].isalpha() else part[0]
+        yield Marker(start, end, label.strip(), announced=bool(lead_in and ":" in lead_in[0]))
+
+
+def _is_a_name(text: str) -> bool:
+    return any(map(str.isalpha, text)) and "://" not in text and "†" not in text and not _WORDED.search(text)
+
+
+def _is_a_value(match: re.Match[str], question: str) -> bool:
+    """Whether numbers in brackets are a list or an index: "the result is [38, 46]", "row[7]"."""
+    text, start = match.string, match.start()
+    before = text[max(0, start - 40) : start]
+    if _INDEXED.search(before) or text[match.end() :][:3].lstrip().startswith("="):
+        return True
+    if "," not in match[1]:
+        return (
+            bool(re.search(r"(?i)(?:=|\b(?:is|returns?|gives?|prints?|list|array)) $", before))
+            or match[0] == text.strip()
+        )
+    return (
+        not before.strip()
+        or before.endswith(("\n", "[", "], "))
+        or bool(_INTRODUCES_A_VALUE.search(before))
+        or match[0] in question
+    )

@@ -1,0 +1,146 @@
+"""The sources that an answer was given, and which of them each marker points to."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from retrolint.checks.analysis import Analysis
+from retrolint.checks.citations.labels import Labelled, labelled, otherwise_labelled
+from retrolint.checks.citations.markers import NOUNS, Marker, markers
+
+Key = tuple[str, ...]
+
+
+@dataclass(eq=False)
+class Source:
+    label: str
+    text: str | None  # None where the log has only a URL
+    url: str | None = None
+    title: str | None = None
+    number: int | None = None  # that a marker may call it by
+
+
+class Reference(NamedTuple):
+    marker: Marker
+    sources: list[Source]  # empty for a dangling marker; several where a prompt repeats a label
+
+
+def _key(label: str) -> Key:
+    return tuple(token.lstrip("0") or "0" for token in re.findall(r"[^\W\d_]+|\d+", label.casefold()))
+
+
+def _shape(label: str) -> str:
+    """`KB-1042` and `HR-7` are both `a-9`."""
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", label))
+
+
+class Sources:
+    def __init__(self, analysis: Analysis) -> None:
+        exchange = analysis.exchange
+        self.texts = [context.text for context in exchange.contexts if context.supports] + [exchange.question or ""]
+        self.all: list[Source] = []
+        self._by_key: dict[Key, list[Source]] = defaultdict(list)
+        self._by_number: dict[int, list[Source]] = defaultdict(list)
+        documents = [context for context in exchange.contexts if context.role == "document"]
+        self.separate = [Source(c.id or f"[{number}]", c.text, c.url, c.title) for number, c in enumerate(documents, 1)]
+        for source, context in zip(self.separate, documents, strict=True):
+            self._add(source, context.id, context.title)
+        for label, text in self._inside(analysis.part(markers)):
+            self._add(Source(f"[{label}]" if label.isdigit() else label, text), label)
+        self._number_by_position(analysis)
+        self._first_words = {key[0] for key in self._by_key if key[0].isalpha() and any(map(str.isdigit, key))}
+        self._shapes = {_shape(source.label) for source in self.all}
+        self._endings = {
+            source.label.rpartition(".")[2] for source in self.all if re.search(r"\.[a-z]{2,4}$", source.label)
+        }
+
+    def _inside(self, found: list[Marker]) -> list[Labelled]:
+        """The answer's own word for a source is tried first: in a long prompt, that saves most of the search."""
+        nouns = {marker.noun for marker in found if marker.noun}
+        inside = [source for text in self.texts for source in labelled(text, sorted(nouns))]
+        if not inside or any(not marker.noun for marker in found):
+            others = [noun for noun in NOUNS if noun not in nouns]
+            inside += [source for text in self.texts for source in labelled(text, others) + otherwise_labelled(text)]
+        return inside
+
+    def _add(self, source: Source, *labels: str | None) -> None:
+        self.all.append(source)
+        for key in filter(None, (_key(label) for label in labels if label)):
+            self._by_key[key].append(source)
+        key = _key(labels[0] or "")
+        if key and key[-1].isdecimal() and len(key[-1]) <= 3 and " ".join(key[:-1]) in ("", "s", "d", "p", *NOUNS):
+            source.number = int(key[-1])
+            self._by_number[source.number].append(source)
+
+    def _number_by_position(self, analysis: Analysis) -> None:
+        """Where sources carry numbers of their own, a position that none has is let pass, but points to no text."""
+        self_numbered = bool(self._by_number)
+        self.by_position = not self_numbered
+        unnumbered = self.separate or ([] if self_numbered else [s for s in self.all if re.search(r"\d|\.\w", s.label)])
+        for number, source in enumerate(unnumbered, 1):
+            if not self_numbered:
+                source.number = number
+                self._by_number[number].append(source)
+            elif number not in self._by_number:
+                self._by_number[number].append(Source(f"[{number}]", None))
+        if analysis.exchange.hidden or not self._by_number:
+            for number, citation in enumerate(analysis.exchange.citations, 1):
+                self.all.append(Source(f"[{number}]", None, citation.url))
+                self._by_number[number].append(self.all[-1])
+
+    def resolve(self, marker: Marker) -> list[Source] | None:
+        """None for what is no marker, or cannot be checked."""
+        if marker.number is None:
+            return self._named(marker)
+        if marker.noun in self._first_words and (marker.noun, str(marker.number)) not in self._by_key:
+            return []
+        if not self._by_number or (marker.number == 0 and 0 not in self._by_number):
+            return None
+        return self._by_key.get((marker.noun or "", str(marker.number))) or self._by_number.get(marker.number, [])
+
+    def _named(self, marker: Marker) -> list[Source] | None:
+        """A label may be more exact than its source's (`[faq.md, p. 3]`), or less (`[Book 4]`)."""
+        key = _key(marker.label)
+        if not key:
+            return None
+        for size in range(len(key), 0, -1):
+            if key[:size] in self._by_key and (
+                size == len(key) or not key[size - 1].isalpha() or size > 1 or marker.announced
+            ):
+                return self._by_key[key[:size]]
+        if wider := [
+            source for known, sources in self._by_key.items() if known[: len(key)] == key for source in sources
+        ]:
+            return wider if len(key) > 1 or marker.announced else None
+        shape = _shape(marker.label)
+        alike = (
+            (key[0] in self._first_words and any(map(str.isdigit, key)))
+            or (
+                not marker.aside
+                and shape in self._shapes
+                and re.search(r"a[_.:/#]?9|a-9|a[-_/]a", shape)
+                and " " not in shape
+            )
+            or marker.label.rpartition(".")[2] in self._endings
+            or (marker.announced and self._by_key)
+        )
+        return [] if alike else None
+
+
+def sources(analysis: Analysis) -> Sources:
+    return Sources(analysis)
+
+
+def references(analysis: Analysis) -> list[Reference]:
+    if not analysis.part(markers):
+        return []
+    given = analysis.part(sources)
+    resolved: dict[object, list[Source] | None] = {}
+    found = []
+    for marker in analysis.part(markers):
+        if marker[2:] not in resolved:
+            resolved[marker[2:]] = given.resolve(marker)
+        if (targets := resolved[marker[2:]]) is not None:
+            found.append(Reference(marker, targets))
+    return found

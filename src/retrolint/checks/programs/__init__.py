@@ -1,0 +1,1 @@
+"""Checks of the programs behind an answer. They are parsed, never run."""

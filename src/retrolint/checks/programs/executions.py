@@ -1,0 +1,132 @@
+"""The programs of an exchange: in the record, in tool calls with their results, and in fenced code."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from retrolint.checks.analysis import Analysis
+from retrolint.checks.fences import Fence, fences
+from retrolint.checks.programs.syntax import is_supported
+from retrolint.model.exchange import Exchange, Program, ToolCall
+
+_RUNNER = re.compile(
+    r"(?i)python|javascript|node|js\b|interpreter|repl\b|exec|eval|sandbox|run|bash|shell|terminal|jupyter|code"
+)
+_CODE_KEYS = (
+    "code",
+    "script",
+    "source_code",
+    "program",
+    "source",
+    "python",
+    "javascript",
+    "command",
+    "cmd",
+    "input",
+    "query",
+)
+_OUTPUT_KEYS = ("stdout", "output", "result", "logs", "text", "stderr", "error", "traceback")
+_EXIT_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")
+_EXIT_LINE = re.compile(
+    r"(?im)^[\[(]?(?:process |command )?(?:exit(?:ed with)?|return)[ _]?(?:code|status)\W{1,3}(-?\d{1,9})\b.*$"
+)
+_OUTPUT_LANGUAGES = ("", "output", "text", "txt", "plaintext", "console", "stdout", "result", "tool_output")
+_LOOKS_LIKE_CODE = re.compile(r"\b(?:print|log)\(|(?:\A|\n)(?:def|function|import|const|let) ")
+_CRASH = re.compile(
+    r"""(?mx) ^Traceback\ \(most\ recent\ call\ last\) | ^Segmentation\ fault | ^Killed$ | ^FAILED\b | ^=*\ ?[1-9]\d*\ failed\b
+            | ^(?:Uncaught\ )?(?:[\w.]{1,60}(?:Error|Exception)|Error)(?::|$|\() | (?i:^(?:execution\ |process\ )?timed\ out\b)"""
+)
+
+
+@dataclass
+class Execution:
+    program: Program
+    stored: bool  # the log says that it ran; otherwise any output is the answer's own word
+    fence: Fence | None = None  # where the answer shows it
+    result: str | None = None  # the whole of what a tool sent back
+
+    @property
+    def failure(self) -> str | None:
+        """How the stored run went wrong. With exit code 0, only a traceback shows that: a program may print "Error"."""
+        output, code = self.program.output or "", self.program.exit_code
+        if code:
+            return f"exited with {code}"
+        crash = _CRASH.search(output) if self.stored else None
+        return "ended in an error" if crash and (code is None or crash[0].startswith("Traceback")) else None
+
+
+def executions(analysis: Analysis) -> list[Execution]:
+    return programs_of(analysis.exchange)
+
+
+def programs_of(exchange: Exchange) -> list[Execution]:
+    """In the order in which they ran."""
+    answer = exchange.answer or ""
+    calls = [(call, _program_in(call)) for call in [*exchange.earlier_calls, *exchange.tool_calls]]
+    found = [Execution(program, call.result is not None, result=call.result) for call, program in calls if program]
+    found += [Execution(program, stored=True) for program in exchange.programs]
+    by_code = {"".join(execution.program.code.split()): execution for execution in found}
+    blocks = fences(answer)
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        if same := by_code.get("".join(block.code.split())):
+            same.fence = block
+        elif is_supported(block.language) or (not block.language and _LOOKS_LIKE_CODE.search(block.code)):
+            output = following.code if following and _is_output(following, block, answer) else None
+            found.append(Execution(Program(block.code, output, language=block.language or None), False, block))
+    return found
+
+
+def _is_output(block: Fence, program: Fence, answer: str) -> bool:
+    between = answer[program.end : block.start].strip().lower()
+    announced = not between or (len(between) < 80 and re.search(r"output|result|print|gives", between))
+    return block.language in _OUTPUT_LANGUAGES and bool(announced) and not _LOOKS_LIKE_CODE.search(block.code)
+
+
+def _program_in(call: ToolCall) -> Program | None:
+    """A `code` argument may be a postcode, so the tool's name or the text itself has to say that it is a program."""
+    runs_code = bool(_RUNNER.search(call.name))
+    if not runs_code and '"code"' not in call.arguments:
+        return None
+    arguments = _json_object(call.arguments)
+    texts = [call.arguments] if arguments is None else [arguments.get(key) for key in _CODE_KEYS]
+    code = next((text for text in texts if isinstance(text, str) and text.strip()), None)
+    if code is None or not (_LOOKS_LIKE_CODE.search(code) or (runs_code and _is_run(call.name, code))):
+        return None
+    language = (arguments or {}).get("language")
+    program = Program(code, language=language if isinstance(language, str) else None)
+    if call.result is not None:
+        program.output, program.exit_code = _read_result(call.result)
+    return program
+
+
+def _is_run(tool: str, code: str) -> bool:
+    if re.search(r"(?i)sql|search|query", tool) or re.match(r"(?i)\s*(?:select|with|insert|update)\s", code):
+        return False
+    if re.search(r"(?i)bash|shell|terminal|command", tool):
+        return bool(re.search(r"\b(?:python3?|node|pytest)\b", code))
+    return bool(re.search(r"[(=*+/]", code))
+
+
+def _read_result(result: str) -> tuple[str, int | None]:
+    fields = _json_object(result)
+    if fields is None or not fields.keys() & {*_OUTPUT_KEYS, *_EXIT_KEYS}:
+        line = _EXIT_LINE.search(result)
+        return (_EXIT_LINE.sub("", result).strip(), int(line[1])) if line else (result, None)
+    code = next((fields[key] for key in _EXIT_KEYS if isinstance(fields.get(key), int)), None)
+    if code is None and (
+        fields.get("error") or fields.get("success") is False or fields.get("status") in ("error", "failed", "timeout")
+    ):
+        code = 1
+    keys = [key for key in _OUTPUT_KEYS if fields.get(key) not in (None, "", [])]
+    if code == 0:
+        keys = [key for key in keys if key != "stderr"]  # warnings are no part of the result
+    return "\n".join(str(fields[key]).strip() for key in keys), code
+
+
+def _json_object(text: str) -> dict[str, Any] | None:
+    try:
+        return msgspec.json.decode(text, type=dict[str, Any])
+    except (msgspec.DecodeError, RecursionError):
+        return None

@@ -1,0 +1,137 @@
+"""A program whose inputs are not the question's."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from retrolint.checks.analysis import Analysis
+from retrolint.checks.base import Check, Options
+from retrolint.checks.patterns import compiled
+from retrolint.checks.programs.badge import badge, is_marked_verified
+from retrolint.checks.programs.comparison import Input, Sides, Supplied, compare_lists, compare_sums, unrelated
+from retrolint.checks.programs.executions import Execution, executions, programs_of
+from retrolint.checks.programs.literals import Literals, literals
+from retrolint.checks.programs.number_inputs import compare_numbers
+from retrolint.checks.programs.origin import name_origins
+from retrolint.checks.programs.quantities import by_word, quantities
+from retrolint.checks.programs.question import Question, read_question
+from retrolint.checks.programs.syntax import parse
+from retrolint.checks.programs.text_inputs import compare_letters, compare_texts
+from retrolint.model.exchange import Exchange, Program
+from retrolint.model.finding import Finding
+
+if TYPE_CHECKING:
+    from retrolint.checks.run_view import RunView
+
+_LONGEST_QUESTION = 20_000  # characters; a longer one carries data, and no one value of it is *the* input
+_SHOWN = 30  # inputs of each side
+_SHOWN_CHARS = 200
+
+
+class StaleOptions(Options):
+    asks_for_code: str
+    asks_to_run: str
+    asks_for_a_result: str
+    text_operations: str
+    order_matters: str
+    multipliers: dict[str, list[float]] = {}
+    constants: dict[str, list[float]] = {}
+    more_constants: dict[str, list[float]] = {}
+
+
+class Stale(Check[StaleOptions]):
+    options_type = StaleOptions
+
+    def __post_init__(self) -> None:
+        options = self.options
+        self._asks_for_code = compiled(options.asks_for_code)
+        self._asks_to_run = compiled(options.asks_to_run)
+        self._asks_for_a_result = compiled(options.asks_for_a_result)
+        self._text_operations = compiled(options.text_operations)
+        self._order_matters = compiled(options.order_matters)
+        self._multipliers = by_word(options.multipliers)
+        self._constants = by_word(options.constants | options.more_constants)
+
+    def check(self, analysis: Analysis) -> Iterable[Finding]:
+        verified = is_marked_verified(analysis)
+        found = self._mismatch(analysis.exchange, analysis.part(executions), verified)
+        if found is None:
+            return
+        execution, sides = found
+        yield self.finding(
+            f"The program's inputs are not the question's{', yet the answer is marked as verified' if verified else ''}.",
+            analysis.answer,
+            analysis.part(badge),
+            severity=None if verified else "warning",
+            details=[
+                f"The question has {_unmatched(sides.question)}, which the program does not use.",
+                f"The program works on {_unmatched(sides.program)}, which the question does not have.",
+            ],
+            question_inputs=_shown(sides.question),
+            program_inputs=_shown(sides.program),
+            code=execution.program.code,
+        )
+
+    def _mismatch(self, exchange: Exchange, runs: list[Execution], verified: bool) -> tuple[Execution, Sides] | None:
+        """Programs are judged together: one may load what the next works on, or mend the one before it."""
+        prompt = exchange.question or ""
+        if not prompt or len(prompt) > _LONGEST_QUESTION:
+            return None
+        runs = [run for run in runs if run.stored] or runs
+        parsed = [(run, literals(root)) for run in runs if (root := parse(run.program.code, run.program.language))]
+        if not parsed:
+            return None
+        question, program = read_question(prompt, self._text_operations), Literals.joined([one for _, one in parsed])
+        if self._only_illustrates(question, program, verified or runs[0].stored):
+            return None
+        sides = self._compare(question, program, _supplied(exchange, runs), verified)
+        if sides is None:
+            return None
+        foreign = next(one.text for one in sides.program if not one.matched).strip("[]").partition(", ")[0]
+        return next((run for run, _ in reversed(parsed) if foreign in run.program.code), parsed[-1][0]), sides
+
+    def _only_illustrates(self, question: Question, program: Literals, vouched_for: bool) -> bool:
+        """Code that was asked for as code may pick its own examples."""
+        if not vouched_for and ("```" in question.text or not self._asks_for_a_result.search(question.asked)):
+            return True
+        asks_for_code = self._asks_for_code.search(question.asked) and not self._asks_to_run.search(question.asked)
+        return bool(asks_for_code and (program.general or not vouched_for))
+
+    def _compare(self, question: Question, program: Literals, supplied: Supplied, verified: bool) -> Sides | None:
+        lists = compare_lists(question, program, supplied, bool(self._order_matters.search(question.asked)))
+        if lists.disagree:
+            return lists
+        comparisons = [compare_sums(question, program), compare_letters(question, program)]
+        if not lists.agree:
+            comparisons.append(compare_texts(question, program, supplied, self._text_operations))
+        if not program.reads_data or verified:
+            asked = quantities(question, self._multipliers)
+            comparisons.append(compare_numbers(asked, question.text, self._constants, program, supplied))
+        if not program.reads_data:
+            comparisons.append(unrelated(comparisons))
+        return next((sides for sides in comparisons if sides.disagree), None)
+
+    def explain(self, run: "RunView", shown: list[tuple[Exchange, Finding]]) -> None:
+        name_origins(run, shown, self._fits)
+
+    def _fits(self, question: str, code: str) -> bool:
+        exchange = Exchange(question=question, programs=[Program(code)])
+        return self._mismatch(exchange, programs_of(exchange), verified=True) is None
+
+
+def _supplied(exchange: Exchange, runs: list[Execution]) -> Supplied:
+    """A program's own output repeats its inputs, so it explains none of them. Nor does an earlier question."""
+    own = {runs[-1].program.output, runs[-1].result}
+    given = [context.text for context in exchange.contexts if context.role in ("document", "system", "tool")]
+    earlier = [run.program.output or "" for run in runs[:-1] if not run.failure]
+    return Supplied([text for text in given if text not in own] + earlier)
+
+
+def _unmatched(inputs: list[Input]) -> str:
+    texts = list(dict.fromkeys(one.text[:_SHOWN_CHARS] for one in inputs if not one.matched))
+    return ", ".join(texts[:5]) + (f" and {len(texts) - 5} more" if len(texts) > 5 else "")
+
+
+def _shown(inputs: list[Input]) -> list[dict[str, object]]:
+    unique = list(dict.fromkeys(inputs))
+    kept = set(sorted(unique, key=lambda one: one.matched)[:_SHOWN])
+    return [{"text": one.text[:_SHOWN_CHARS], "matched": one.matched} for one in unique if one in kept]
