@@ -29,7 +29,10 @@ class _ArrowStream:
     """Shows DuckDB only a frame's Arrow interface. Given the frame itself, it would ask for PyArrow."""
 
     def __init__(self, frame: pl.DataFrame) -> None:
-        self.__arrow_c_stream__ = frame.__arrow_c_stream__
+        self.frame = frame
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.frame.__arrow_c_stream__(requested_schema)
 
 
 class Store:
@@ -115,10 +118,11 @@ class Store:
 
     @contextmanager
     def _bound(self, parameters: dict[str, object]) -> Iterator[tuple[duckdb.DuckDBPyConnection, dict[str, object]]]:
-        frames = {name: value for name, value in parameters.items() if isinstance(value, pl.DataFrame)}
+        streams = {name: _ArrowStream(value) for name, value in parameters.items() if isinstance(value, pl.DataFrame)}
         with self.opened() as connection:
-            for name, frame in frames.items():
-                connection.register(name, _ArrowStream(frame))
-            yield connection, {name: value for name, value in parameters.items() if name not in frames}
-            for name in frames:
+            for name, stream in streams.items():
+                connection.register(name, stream)
+            yield connection, {name: value for name, value in parameters.items() if name not in streams}
+            for name, stream in streams.items():
                 connection.unregister(name)
+                stream.frame = pl.DataFrame()  # DuckDB holds on to the stream until the transaction ends

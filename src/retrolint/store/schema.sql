@@ -1,4 +1,5 @@
 -- docs/store.md describes every table and view. A change here needs a new FORMAT_VERSION and a migration.
+-- Prose is compressed with zstd: the default for short strings is several times slower to write, and larger.
 
 CREATE TABLE store_info (format_version INTEGER NOT NULL);
 
@@ -21,7 +22,7 @@ CREATE TABLE runs (
     checked_with VARCHAR
 );
 
-CREATE TABLE texts (hash VARCHAR NOT NULL, text VARCHAR NOT NULL);
+CREATE TABLE texts (hash VARCHAR NOT NULL, text VARCHAR NOT NULL USING COMPRESSION zstd);
 
 CREATE TABLE records (
     run_id INTEGER NOT NULL,
@@ -37,8 +38,8 @@ CREATE TABLE records (
     contexts STRUCT(hash VARCHAR, chars BIGINT, role VARCHAR, id VARCHAR, url VARCHAR, title VARCHAR, score DOUBLE)[],
     context_chars BIGINT NOT NULL,
     hidden VARCHAR,
-    answer VARCHAR,
-    reasoning VARCHAR,
+    answer VARCHAR USING COMPRESSION zstd,
+    reasoning VARCHAR USING COMPRESSION zstd,
     citations JSON,
     tool_calls JSON,
     earlier_calls JSON,
@@ -59,13 +60,13 @@ CREATE TABLE records (
     time VARCHAR,
     tags VARCHAR[],
     stamp JSON,
-    request VARCHAR,
+    request VARCHAR USING COMPRESSION zstd,
     request_cuts JSON,
     request_sha256 VARCHAR,
     request_size BIGINT,
     request_wire BOOLEAN,
     request_redacted BOOLEAN,
-    response VARCHAR,
+    response VARCHAR USING COMPRESSION zstd,
     response_cuts JSON,
     response_sha256 VARCHAR,
     response_size BIGINT,
@@ -94,8 +95,8 @@ CREATE TABLE flags (
     start BIGINT,
     "end" BIGINT,
     text VARCHAR,
-    message VARCHAR NOT NULL,
-    evidence JSON,
+    message VARCHAR NOT NULL USING COMPRESSION zstd,
+    evidence JSON USING COMPRESSION zstd,
     second_pass BOOLEAN NOT NULL
 );
 

@@ -7,7 +7,7 @@ import polars as pl
 from retrolint.store.database import Store
 
 # Few, large inserts: each one has a fixed cost, and each insert of texts scans the hashes already stored.
-_FLUSH_BYTES = 48_000_000
+_FLUSH_BYTES = 32_000_000
 
 # What makes two records the same call, wherever they stand in the log.
 _CONTENT = "hash(if(has_id, id, NULL), *COLUMNS(* EXCLUDE (run_id, position, id, repeat, file, line)))"
