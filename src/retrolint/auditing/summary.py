@@ -87,7 +87,7 @@ def summarise(
         better=values.better | {name: spec.better for name, spec in ruleset.measures.items() if name not in measures},
         stored=values.stored,
         reviewed=_reviewed(table, flags, values, ruleset),
-        rules=_rule_counts(flags),
+        rules=rule_counts(flags),
         findings=findings,
         breakdowns=_breakdowns(table, values),
         by_context_size=_size_bands(table, list(_flag_shares(values, ruleset))),
@@ -125,7 +125,7 @@ def _reviewed(table: pl.DataFrame, flags: pl.DataFrame, values: Values, ruleset:
     return _measures(table, shares)
 
 
-def _rule_counts(flags: pl.DataFrame) -> list[RuleCount]:
+def rule_counts(flags: pl.DataFrame) -> list[RuleCount]:
     confirmed, dismissed = ((pl.col("review") == state).sum() for state in ("confirmed", "dismissed"))
     rows = flags.group_by("rule", "severity").agg(
         findings=pl.len(),

@@ -13,6 +13,7 @@ WRITERS = {
     "Audit": {
         "text": "text.audit",
         "json": "json.audit",
+        "html": "html.audit",
     },
     "Item": {"text": "text.item", "json": "json.item"},
     "DataFrame": {name: f"{name}.table" for name in ("text", "json", "markdown", "csv", "parquet")},

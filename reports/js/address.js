@@ -1,0 +1,44 @@
+// The view, the filters and the open exchange live in the URL, so that a link or a reload gives the same page.
+
+const address = {
+  values: new URLSearchParams(),
+
+  read() {
+    this.values = new URLSearchParams(location.hash.slice(1));
+  },
+
+  get(name) {
+    return this.values.get(name) ?? "";
+  },
+
+  /** A link to this page with some values changed. An empty value is left out. */
+  with(changes) {
+    const values = new URLSearchParams(this.values);
+    for (const [name, value] of Object.entries(changes)) {
+      if (value) values.set(name, value);
+      else values.delete(name);
+    }
+    return `#${values}`;
+  },
+
+  /** Adds no step to the browser's history. The URL follows in a moment, as browsers limit how often it may change. */
+  change(changes) {
+    const [from, to] = [location.hash, this.with(changes)];
+    this.values = new URLSearchParams(to.slice(1));
+    clearTimeout(this.timer);
+    const write = () => {
+      this.written = performance.now();
+      if (location.hash === from) history.replaceState(null, "", to);
+    };
+    if (performance.now() - this.written < 120) this.timer = setTimeout(write, 120);
+    else write();
+  },
+};
+
+/** A row is named by what it is, not by its place, so a link outlives a new report of the same run. */
+const placeOf = (row) => [row.run, row.id, row.scope ?? "", row.repeat].map(encodeURIComponent).join("/");
+
+function rowAt(place) {
+  const id = place.split("/")[1];
+  return place ? ROWS.find((row) => encodeURIComponent(row.id) === id && placeOf(row) === place) : undefined;
+}

@@ -1,0 +1,66 @@
+// What the model was given, with the nearest evidence marked.
+
+const ROLES = {
+  document: "Passage",
+  system: "System prompt",
+  user: "Earlier user turn",
+  tools: "Tool definitions",
+  tool: "Tool result",
+  assistant: "The model's earlier turn",
+  "tool-call": "The model's tool call",
+  question: "Last user turn",
+};
+
+/** Where a finding's nearest evidence is: its source, the piece of that source, and the span in the piece. */
+function evidenceOf(finding) {
+  if (!finding?.evidence.nearest) return null;
+  const [index, start, end] = finding.evidence.nearest;
+  const source = finding.row.detail.given?.at(index);
+  const piece = source && piecesOf(source).findLast((one) => one.start <= start);
+  if (!piece) return null;
+  const units = unitsOf(piece.text);
+  return { source, piece, span: { start: units(start - piece.start), end: units(end - piece.start) } };
+}
+
+function givenPane(detail) {
+  let passages = 0;
+  const sources = (detail.given ?? []).map((source) => {
+    const own = source.role === "assistant" || source.role === "tool-call";
+    const name = ROLES[source.role] + (source.role === "document" ? ` ${++passages}` : "");
+    const facts = [source.id, source.title, source.url && link(source.url)];
+    facts.push(source.score !== undefined && `score ${Number(source.score.toPrecision(4))}`, own && "supports nothing");
+    const heading = el("small", {}, el("b", {}, name), facts.filter(Boolean).map((fact) => [" · ", fact]));
+    source.element = el("div.text", {}, sourceText(source, null));
+    return el(`div.source.${own ? "own" : ""}`, {}, heading, source.element);
+  });
+  return el(
+    "section.given",
+    { tabindex: 0, "aria-label": "What the model was given" },
+    caption("What the model was given"),
+    detail.hidden && el("p.notice", {}, `The log lacks some of it: ${detail.hidden}`),
+    sources.length ? sources : el("p.muted", {}, "The log holds no question or context for this exchange."),
+  );
+}
+
+function sourceText(source, evidence) {
+  const gap = (size) => size > 0 && el("span.gap", {}, `${counted(size, "character")} left out; retrolint show has them`);
+  let reached = 0;
+  const parts = piecesOf(source).map(({ start, text }) => {
+    const skipped = start - reached;
+    reached = start + text.length - (text.match(/[\ud800-\udbff]/g)?.length ?? 0);
+    const spans = evidence?.piece.start === start ? [evidence.span] : [];
+    return [gap(skipped), marked(text, spans, (stretch) => el("mark.evidence", {}, stretch))];
+  });
+  return [parts, gap(source.chars - reached)];
+}
+
+/** Moves the mark to this finding's evidence, and scrolls to it. */
+function showEvidence(detail, finding) {
+  const evidence = evidenceOf(finding);
+  for (const source of detail.given ?? []) {
+    const here = source === evidence?.source;
+    if (here || source.element.querySelector("mark")) fill(source.element, sourceText(source, here ? evidence : null));
+  }
+  const pane = document.querySelector(".given");
+  scrollWithin(pane, pane?.querySelector("mark"));
+}

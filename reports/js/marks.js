@@ -1,0 +1,25 @@
+// Text with marked spans.
+
+/**
+ * The text as strings and marks. Spans may overlap: each stretch is handed to `mark` with all the spans over it,
+ * the narrowest first.
+ */
+function marked(text, spans, mark) {
+  const starting = groupBy(spans, (span) => span.start);
+  const edges = [...new Set([0, text.length, ...spans.flatMap((span) => [span.start, span.end])])].sort((a, b) => a - b);
+  let over = [];
+  return edges.slice(0, -1).map((start, index) => {
+    over = [...over, ...(starting.get(start) ?? [])].filter((span) => span.end > start);
+    over.sort((a, b) => a.end - a.start - (b.end - b.start));
+    const stretch = text.slice(start, edges[index + 1]);
+    return over.length ? mark(stretch, over) : stretch;
+  });
+}
+
+/** A span with some words on either side. */
+function excerpt(text, { start, end }, around = 110) {
+  const before = start > around ? text.slice(start - around, start).replace(/^\S{0,20}\s?/u, "…") : text.slice(0, start);
+  const after = end + around < text.length ? text.slice(end, end + around).replace(/\s?\S{0,20}$/u, "…") : text.slice(end);
+  const span = end - start > 400 ? `${text.slice(start, start + 400)}…` : text.slice(start, end);
+  return [before, el("mark.evidence", {}, span), after];
+}

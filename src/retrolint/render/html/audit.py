@@ -1,0 +1,41 @@
+"""An audit as a page: a summary, and the exchanges to review."""
+
+from typing import BinaryIO
+
+from retrolint.auditing.audit import Audit
+from retrolint.render.formats import ReportOptions
+from retrolint.render.html.details import embed_details
+from retrolint.render.html.listing import columns, ordered
+from retrolint.render.html.overview import Overview
+from retrolint.render.html.page import write_page
+
+_SCRIPTS = "data decisions address filters marks given finding exchange list review keys audit"
+
+
+def write(audit: Audit, out: BinaryIO, options: ReportOptions) -> None:
+    with audit.opened():
+        rows = ordered(audit)
+        details = embed_details(audit, rows, options)
+        overview = Overview(audit)
+        rules = audit.workspace.ruleset.rules
+        data = {
+            "context": options.context,
+            "total": len(audit.exchanges),
+            "runs": [run.name for run in audit.runs],
+            "rows": columns(rows),
+            "details": details.exchanges,
+            "texts": list(details.texts),
+            "help": {count.rule: rules[count.rule].spec.help for count in overview.rules},
+        }
+        write_page(
+            out,
+            "audit",
+            styles=["list", "exchange"],
+            scripts=_SCRIPTS.split(),
+            data=data,
+            audit=audit,
+            overview=overview,
+            details=details,
+            listed=len(rows),
+            context=options.context,
+        )
