@@ -64,7 +64,7 @@ def numeric_date_around(text: str, position: int) -> Date | None:
     return _numeric_date(match) if match and match.start() <= position < match.end() else None
 
 
-def named_date_at(text: str, folded: bytes, start: int, language: Language) -> Date | None:
+def named_date_at(text: str, folded: bytes, start: int, language: Language, lenient: bool = False) -> Date | None:
     """The date around the month's name at `start`; None where that is another word, as "may" and "mar" can be."""
     end = found if (found := folded.find(SPACE, start)) >= 0 else len(folded)
     word, first, day, year = folded[start:end], start, None, None
@@ -76,6 +76,7 @@ def named_date_at(text: str, folded: bytes, start: int, language: Language) -> D
     if match := _YEAR_AFTER.match(text, end):
         year, end = int(match[1]), match.end()
     is_word = word in (b"may", b"march", b"august", b"mars") or word not in language.words("months")
+    is_word = is_word and not (lenient and text[start].isupper() and word in language.words("months"))
     if is_word and not year and not _reads_as_month(text, start, word, day, language):
         return None
     return Date(first, end, ((year, months(language)[word], day),))

@@ -32,6 +32,7 @@ _IRREGULAR_BYTES = b"".join(_SPELLINGS)
 _IRREGULAR_BYTE = re.compile(b"[%s]" % _IRREGULAR_BYTES)
 _IRREGULAR_LETTER = re.compile(f"[{''.join(_IRREGULAR)}ÆŒ]")
 
+_FOREIGN_LETTER = re.compile(r"[^\W\d\x00-\u036f\u0400-\u052f\u1e00-\u1eff\u2070-\u218f]")
 _ESCAPE = re.compile(r"\\\\{0,3}(?:u[dD][89abAB]\w\w\\+u\w{4}|u[0-9a-fA-F]{4}|x[0-9a-f]{2}|[nrt\"'/])")
 _ENTITY = re.compile(r"&(?:#\d{2,6}|#x[0-9a-fA-F]{2,5}|[a-zA-Z]{2,8});")
 
@@ -58,6 +59,15 @@ def key(phrase: str) -> bytes:
 
 def spell_out(folded: bytes) -> bytes:
     return _IRREGULAR_BYTE.sub(lambda match: _SPELLINGS[match[0]], folded)
+
+
+def is_foreign(text: str) -> bool:
+    """Whether much of a text is in a script that folding erases."""
+    if text.isascii():
+        return False
+    # A sign of Chinese says as much as several letters.
+    foreign = sum(3 if letter > "\u2e7f" else 1 for letter in _FOREIGN_LETTER.findall(text, 0, 2000))
+    return foreign > 0 and foreign > len(fold(text[:2000]).translate(None, b" 0123456789"))
 
 
 def unescape(text: str) -> str:

@@ -56,7 +56,9 @@ class Language:
             phrases = self.lists["phrases"]
             either = "|".join(phrases[name]).format_map(_Parts(self.lists.get("parts", {})))
             folded = _PATTERN_LETTERS.sub(lambda match: key(match[0]).decode(ENCODING), either)
-            self._patterns[name] = re.compile(f" (?:{folded})(?= )".encode(ENCODING))
+            # The spaces at either end are matched outside the phrases, so "^ " and " $" must only look at them.
+            anchored = re.sub(r"(?<!\[)\^ ", "(?<=^ )", folded).replace(" $", "(?= $)")
+            self._patterns[name] = re.compile(f" (?:{anchored}) ".encode(ENCODING))
         return self._patterns[name]
 
     def values(self, name: str) -> dict[bytes, float]:

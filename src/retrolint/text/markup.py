@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from retrolint.text.folding import key
 from retrolint.text.languages import Language
 
 _FENCE = re.compile(r"(```|~~~)(?!json\b|text\b|markdown\b).*?(?:\1|\Z)|(```|~~~)\w+(.*?)(?:\2|\Z)", re.S)
@@ -35,9 +36,16 @@ def prose(answer: str) -> str:
     return _LIST_MARKER.sub(lambda match: "\n".ljust(len(match[0])), "\n" + answer)[1:]
 
 
-def without_references(text: str, language: Language) -> str:
+def without_references(text: str, vocabulary: set[bytes], language: Language) -> str:
     """Blanks "Passage 2", "steps 1 and 3" and "in 80 words", whose numbers are about the text, not the world."""
-    return _references(language).sub(_blank, text)
+    is_cued = _cues(language).search(b" " + b" ".join(vocabulary)) and any(map(bytes.isdigit, vocabulary))
+    return _references(language).sub(_blank, text) if is_cued else text
+
+
+@cache
+def _cues(language: Language) -> re.Pattern[bytes]:
+    patterns = f"{language.lists['words']['labels']} {language.lists['words']['lengths']}".split()
+    return re.compile(b" (?:%s)" % b"|".join({key(pattern[:4]) for pattern in patterns}))
 
 
 @cache

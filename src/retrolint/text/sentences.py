@@ -29,7 +29,7 @@ def sentences(text: str) -> list[Span]:
 
 
 def is_abbreviation(word: str) -> bool:
-    return word.lower() in _abbreviations()
+    return word.lower() in _abbreviations() and not word.isupper()
 
 
 def _goes_on(text: str, start: int, stop: int, following: int) -> bool:

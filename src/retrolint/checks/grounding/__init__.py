@@ -1,0 +1,1 @@
+"""Whether an answer says things that the model was never given."""

@@ -1,0 +1,96 @@
+"""Where a leaked name does occur, which tells a retrieval miss from the model's own knowledge."""
+
+from collections import Counter, defaultdict
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from retrolint.checks.run_view import RunView
+from retrolint.model.exchange import Exchange
+from retrolint.model.finding import Finding
+from retrolint.text.corpus import load_corpus
+from retrolint.text.folding import ENCODING, Folded, key
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_BUDGET = 16_000_000  # characters of a run's distinct contexts
+_LISTED = 4  # scopes in a sentence
+_UNSCOPED = ""
+
+
+def add_occurrences(run: RunView, shown: list[tuple[Exchange, Finding]], corpus: str | None) -> None:
+    terms = sorted({key(finding.text or "") for _, finding in shown} - {b""})
+    texts, is_partial = (_folded_corpus(corpus), False) if corpus else _folded_contexts(run)
+    counts = _count(texts, terms)
+    for exchange, finding in shown:
+        found = counts[key(finding.text or "")]
+        sentence = _in_corpus(found, exchange.scope, texts) if corpus else _in_run(found, exchange.scope, is_partial)
+        occurrences = {"in": "corpus" if corpus else "run", "counts": dict(found), "partial": is_partial}
+        finding.evidence = finding.evidence | {"occurrences": occurrences, "details": [sentence]}
+
+
+def _in_corpus(found: Counter[str], scope: str | None, texts: dict[str, str]) -> str:
+    if not found:
+        return "0 times in the corpus: the model knew it, or made it up."
+    if scope not in texts:
+        return f"In the corpus, so retrieval may have missed it: {_spread(found)}."
+    others = _spread(found - Counter({scope: found[scope]}))
+    verdict = "Retrieval missed it." if found[scope] else "It comes from outside this scope."
+    return f"{_times(found[scope])} in {scope}{'; ' + others if others else ''}. {verdict}"
+
+
+def _in_run(found: Counter[str], scope: str | None, is_partial: bool) -> str:
+    where = "the contexts of this run's first exchanges" if is_partial else "the other contexts of this run"
+    if not found or set(found) == {_UNSCOPED}:
+        return f"{_times(found.total())} in {where}."
+    own = f"{_times(found[scope])} in {scope}; " if scope else ""
+    others = _spread(found - Counter({scope: found[scope]}) if scope else found)
+    return f"In {where}: {own}{others}".removesuffix("; ") + "."
+
+
+def _times(count: int) -> str:
+    return "1 time" if count == 1 else f"{count:,} times"
+
+
+def _spread(found: Counter[str]) -> str:
+    most = sorted(sorted(found, key=lambda scope: (-found[scope], scope))[:_LISTED])
+    listed = ", ".join(f"{found[scope]:,} in {scope or 'no scope'}" for scope in most)
+    return listed + (f" and more in {len(found) - _LISTED} others" if len(found) > _LISTED else "")
+
+
+def _count(texts: dict[str, str], terms: list[bytes]) -> dict[bytes, Counter[str]]:
+    """One pass over the texts for all the terms."""
+    import polars as pl
+
+    counts: dict[bytes, Counter[str]] = defaultdict(Counter)
+    if terms and texts:
+        patterns = [f" {term.decode(ENCODING)} " for term in terms]
+        table = pl.DataFrame({"scope": list(texts), "text": list(texts.values())})
+        found = table.select("scope", term=pl.col("text").str.extract_many(patterns, overlapping=True))
+        for scope, term, count in _tally(found).rows():
+            counts[term.strip().encode(ENCODING)][scope] = count
+    return counts
+
+
+def _tally(found: "pl.DataFrame") -> "pl.DataFrame":
+    return found.explode("term").drop_nulls().group_by("scope", "term").len().sort("scope", "term")
+
+
+@lru_cache(maxsize=1)
+def _folded_corpus(path: str) -> dict[str, str]:
+    return {scope: _searchable(text) for scope, text in load_corpus(path).items()}
+
+
+def _folded_contexts(run: RunView) -> tuple[dict[str, str], bool]:
+    """The distinct texts of the run's first exchanges by scope, and whether the budget left any out."""
+    sizes = run.query("SELECT position, context_chars FROM records WHERE run_id = $run_id ORDER BY position")
+    within = sizes.filter(sizes["context_chars"].cum_sum().shift(1, fill_value=0) < _BUDGET)["position"]
+    scopes: dict[str, dict[str, None]] = defaultdict(dict)
+    for _, exchange in run.exchanges(within.to_list()):
+        texts = [context.text for context in exchange.contexts if context.supports] + [exchange.question or ""]
+        scopes[exchange.scope or _UNSCOPED].update(dict.fromkeys(texts))
+    return {scope: _searchable("\n".join(texts)) for scope, texts in scopes.items()}, len(within) < len(sizes)
+
+
+def _searchable(text: str) -> str:
+    return Folded.readable(text).bytes.decode(ENCODING)

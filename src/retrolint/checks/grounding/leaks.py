@@ -1,0 +1,123 @@
+"""The names of an answer, sorted into those that its source gives and those that leak."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from retrolint.checks.analysis import Analysis
+from retrolint.checks.grounding import name_support
+from retrolint.checks.grounding.reading import Reading
+from retrolint.text.lexicon import is_common_word
+from retrolint.text.names import Name, Word, names
+
+Kind = Literal["completion", "expansion", "recombination", "new", "misspelling"]
+
+
+class Leak(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+    known: str = ""  # the part or form of the name that the source does have
+
+
+class Names:
+    def __init__(self, analysis: Analysis) -> None:
+        self._reading = reading = analysis.part(Reading)
+        self._source = reading.source
+        self._supported: dict[bytes, bool] = {}
+        self.all = names(reading.text, reading.language) if reading.compares_names else []
+        self.leaks: list[Leak] = []
+        grounded = set()
+        for name in self.all:
+            folded = reading.folded[name.start : name.end]
+            if folded in grounded or (self._source.is_short and self._source.folded.has(folded)):
+                grounded.add(folded)
+            else:
+                self.leaks += self._leaks(name)
+
+    def _leaks(self, name: Name) -> Iterator[Leak]:
+        missing = {word for word in name.words if not self._supports(word, name)}
+        missing -= set(self._given_otherwise(name)) if missing else set()
+        if not missing:
+            yield from self._recombination(name)
+            return
+        known = [word for word in name.words if word not in missing and not self._is_common(word)]
+        for is_missing, group in groupby(name.words, missing.__contains__):
+            if is_missing:
+                yield from self._classified(name, list(group), known)
+
+    def _supports(self, word: Word, name: Name) -> bool:
+        if word.key not in self._supported:
+            self._supported[word.key] = word.key in self._reading.allowed or self._is_given(word)
+        if not self._supported[word.key]:
+            return False
+        # "A mark" does not give the name of Mark Twain.
+        is_also_a_word = len(name.words) > 1 and word.key in self._reading.language.words("ambiguous")
+        if is_also_a_word and word.key not in self._reading.allowed and word.text[0].isupper():
+            return name_support.is_capitalised_in(self._source, word) or not self._source.words.has(word.key)
+        return True
+
+    def _is_given(self, word: Word) -> bool:
+        if name_support.supports_word(self._source, word):
+            return True
+        if self._reading.is_translation:
+            return self._is_common(word) or name_support.has_translation(self._source, word)
+        return False
+
+    def _is_common(self, word: Word) -> bool:
+        return is_common_word(word.text, self._reading.language)
+
+    def _given_otherwise(self, name: Name) -> Iterator[Word]:
+        """The words that an acronym, an alias or an abbreviation accounts for."""
+        text, words = self._reading.text, name.words
+        for first in range(len(words)):
+            for last in range(first, min(first + 6, len(words))):
+                phrase = text[name.offset + words[first].start : name.offset + words[last].end]
+                if name_support.supports_phrase(self._source, phrase, words[first : last + 1]):
+                    yield from words[first : last + 1]
+        for word in words:
+            if word.text.isupper() and self._is_defined(word):
+                yield word
+            elif text.startswith(".", name.offset + word.end) and self._abbreviates(word, name):
+                yield word
+
+    def _is_defined(self, acronym: Word) -> bool:
+        """By words of the source, as in "body mass index (BMI)"."""
+        reading = self._reading
+        if (at := reading.text.find(f"({acronym.text})")) < 0:
+            return False
+        before = [word for word in reading.words_before(at, 9) if word not in reading.language.stop_words]
+        spelled = before[-len(acronym.key) :]
+        initials = bytes(word[0] for word in spelled)
+        is_spelled = initials == acronym.key or (acronym.key[:1] in initials and initials[-1:] in acronym.key)
+        return is_spelled and not reading.absent.intersection(reading.terms.term[word] for word in spelled)
+
+    def _abbreviates(self, word: Word, name: Name) -> bool:
+        is_final = not self._reading.text[name.offset + word.end + 1 :][:2].strip()
+        return not is_final and 2 < len(word.key) < 6 and name_support.is_capitalised_in(self._source, word)
+
+    def _classified(self, name: Name, missing: list[Word], known: list[Word]) -> Iterator[Leak]:
+        meant = {word: name_support.near_miss(self._source, word) for word in missing}
+        for correct, group in groupby(missing, meant.get):
+            words = list(group)
+            start, end = name.offset + words[0].start, name.offset + words[-1].end
+            if correct:
+                yield Leak(start, end, "misspelling", correct)
+            elif code := name_support.code_for(self._source, self._reading.text[start:end]):
+                yield Leak(start, end, "expansion", code)
+            elif known:
+                yield Leak(start, end, "completion", known[-1].text)
+            else:
+                yield Leak(start, end, "new")
+
+    def _recombination(self, name: Name) -> Iterator[Leak]:
+        """The source has Harry Potter and Ron Weasley, and the answer Harry Weasley."""
+        if len(name.words) != 2 or not self._source.is_short or self._reading.is_translation:
+            return
+        first, last = name.words
+        if self._reading.text[name.offset + first.end : name.offset + last.start] != " ":
+            return
+        if self._is_common(first) or self._is_common(last) or {first.key, last.key} & self._reading.allowed:
+            return
+        if name_support.belong_to_others(self._source, first, last):
+            yield Leak(name.start, name.end, "recombination", last.text)

@@ -1,0 +1,105 @@
+"""Statements about opening hours, against a record that gives them by weekday."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from retrolint.checks.grounding import records
+from retrolint.checks.grounding.conflict import Conflict
+from retrolint.checks.grounding.reading import Reading
+from retrolint.checks.grounding.records import Field
+from retrolint.text.calendar import Time, time_at
+
+_WEEK = (b"monday", b"tuesday", b"wednesday", b"thursday", b"friday", b"saturday", b"sunday")
+_DAY = b"(%s)s?" % b"|".join(_WEEK)
+_DAYS = re.compile(
+    rb" (?:%s(?:(?: +(?:to|through|thru|until|till))? +%s)?|(weekday|weekend)s?"
+    rb"|(?:every ?day|daily|(?:seven|7) days a week))(?= )" % (_DAY, _DAY)
+)
+_CUES = frozenset({*_WEEK, *(day + b"s" for day in _WEEK), b"weekdays", b"weekends", b"daily", b"week", b"every"})
+_OPEN = re.compile(rb" (?:open|operat|hours)")
+_EXCEPTION = re.compile(rb" (?:clos|except|vary|vari|different|not |extended|shorter|longer|most )")
+_HOURS = re.compile(r"(\d\d?:\d\d?|\d\d? ?[ap]m)[^\d]{1,7}(?=\d)", re.I)
+
+
+class Hours(NamedTuple):
+    field: Field
+    times: set[int]  # minutes at which it opens or closes; none on a day that it is shut
+
+
+class Days(NamedTuple):
+    start: int
+    end: int
+    days: frozenset[int]
+
+
+def schedule_conflicts(reading: Reading, times: list[Time]) -> Iterator[Conflict]:
+    if reading.vocabulary.isdisjoint(_CUES) or not _OPEN.search(reading.padded):
+        return
+    week = _week(reading)
+    if not week:
+        return
+    for index, found in groupby(_days(reading), lambda days: reading.sentence_index(days.start)):
+        start, end = reading.sentences[index]
+        stated = [time for time in times if start <= time.start < end]
+        if stated or _OPEN.search(reading.padded, start, end):
+            has_exception = bool(_EXCEPTION.search(reading.padded, start, end + 1))
+            yield from _in_sentence(list(found), stated, week, has_exception)
+
+
+def _week(reading: Reading) -> dict[int, Hours]:
+    """Empty unless the source holds exactly one timetable."""
+    source, week = reading.source, {}
+    for index, day in enumerate(_WEEK):
+        for field in records.fields_ending_in(source, day):
+            if index in week:
+                return {}
+            opening = _HOURS.match(field.value)
+            ends = [time_at(field.value, at) for at in (0, opening.end())] if opening else []
+            week[index] = Hours(field, {minutes for time in ends if time for minutes in time.minutes})
+    return week if len(week) > 1 and any(hours.times for hours in week.values()) else {}
+
+
+def _days(reading: Reading) -> Iterator[Days]:
+    for match in _DAYS.finditer(reading.padded):
+        start, end = match.start(), match.end() - 1
+        if match[2]:
+            first, last = _WEEK.index(match[1]), _WEEK.index(match[2])
+            is_list = "," in reading.text[start:end]
+            days = [first, last] if is_list else [(first + step) % 7 for step in range((last - first) % 7 + 1)]
+        elif match[1]:
+            days = [_WEEK.index(match[1])]
+        else:
+            days = list({b"weekday": range(5), b"weekend": range(5, 7)}.get(match[3], range(7)))
+        if (
+            match[0] != b" daily" or not reading.terms.term[(reading.words_after(end, 1) or [b""])[0]]
+        ):  # a daily special
+            yield Days(start, end, frozenset(days))
+
+
+def _in_sentence(
+    found: list[Days], times: list[Time], week: dict[int, Hours], has_exception: bool
+) -> Iterator[Conflict]:
+    """Days and times alternate in a sentence, in either order. A narrower statement overrides a wider one."""
+    any_field = next(iter(week.values())).field
+    runs = [list(run) for _, run in groupby(sorted([*found, *times]), type)]
+    pairs = [(runs[at], runs[at + 1]) for at in range(0, len(runs) - 1, 2)] or [(runs[0], [])]
+    for one, other in pairs:
+        named = [days for days in (*one, *other) if isinstance(days, Days)]
+        stated = [time for time in (*one, *other) if isinstance(time, Time)]
+        for days in named:
+            own = days.days.difference(*(rest.days for rest in found if rest.days < days.days))
+            if len(days.days) == 7 and len(found) > 1:
+                own = frozenset(day for day in own if day not in week)
+            for day in sorted(own) if not (has_exception and (len(days.days) == 7 or not stated)) else ():
+                hours = week.get(day)
+                is_shut = hours is None or not hours.times
+                if (is_shut and not has_exception) or (hours and _differs(stated, hours)):
+                    yield Conflict(days.start, days.end, "hours", hours.field if hours else any_field)
+                    break
+
+
+def _differs(stated: list[Time], hours: Hours) -> bool:
+    # From midnight to midnight means all day to some, and shut to others.
+    return hours.times != {0} and 0 < len(stated) <= 2 and any(hours.times.isdisjoint(time.minutes) for time in stated)

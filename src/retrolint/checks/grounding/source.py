@@ -1,0 +1,110 @@
+"""What the model was given, as one text that can be asked about."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+import stringzilla
+
+from retrolint.model.exchange import Exchange
+from retrolint.text.folding import SPACE, Folded, is_foreign
+from retrolint.text.languages import Language, detect
+from retrolint.text.number import Number
+from retrolint.text.terms import terms
+
+_SURE_PREFIX = 6  # a space and five letters; a shorter hit may be "car" in "carbon"
+_MOST_SEARCHING = 200_000_000  # bytes; beyond this it is cheaper to search a list of the distinct words
+_WITHOUT_LETTERS = bytes(code if 48 <= code <= 57 else SPACE for code in range(256))
+
+
+def given_text(exchange: Exchange) -> str:
+    parts = []
+    for context in exchange.contexts:
+        if context.supports:
+            parts += filter(None, (context.title, context.text, context.id, context.url))
+    return "\n\n".join([*parts, exchange.question or ""] if parts else [exchange.question or ""])
+
+
+class Source:
+    """Nothing is parsed up front: each question is a search, and only the text at its hits is read."""
+
+    def __init__(self, text: str, language: Language) -> None:
+        self.language = language
+        self.folded = Folded.readable(text)
+        self.text = self.folded.text
+        self.words = self.folded  # for questions about one word, whose position does not matter
+        self.is_short = True  # enough to search in full for every phrase
+        self.numbers_read: dict[bytes, list[Number]] = {}
+        self._terms = terms(language)
+
+    def expect(self, searches: int) -> None:
+        if searches * len(self.text) > _MOST_SEARCHING:
+            self.is_short = False
+            self.words = Folded(" ".join(dict.fromkeys(self.text.split())))
+
+    def absent(self, stems: Iterable[bytes]) -> set[bytes]:
+        """The stems that no word here has."""
+        find, prefixes = self.words.find, self._terms.prefix
+        missing = set()
+        for stem in stems:
+            prefix = prefixes[stem]
+            at = find(prefix)
+            is_there = at >= 0 and (len(prefix) >= _SURE_PREFIX or self._has_short(stem, prefix, at))
+            if not is_there and not self._has_in_disguise(stem, prefix):
+                missing.add(stem)
+        return missing
+
+    def positions(self, stem: bytes) -> Iterator[int]:
+        """Where the words with a stem start."""
+        prefix, folded = self._terms.prefix[stem], self.folded
+        for start in folded.starts(prefix[1:]):
+            if len(prefix) >= _SURE_PREFIX or self._terms.stem[folded.word_at(start)] == stem:
+                yield start
+
+    def terms_around(self, start: int, end: int, reach: int) -> set[bytes | None]:
+        window = self.folded.bytes[max(start - reach, 0) : end + reach]
+        return set(map(self._terms.term.__getitem__, window.split()))
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        return is_foreign(self.text[len(self.text) // 2 :][:400]) or is_foreign(self.text[:400])
+
+    @cached_property
+    def has_records(self) -> bool:
+        return "{" in self.text or "_" in self.text
+
+    @cached_property
+    def has_fields(self) -> bool:
+        """Records in braces, or lines such as `pets: false`."""
+        return "{" in self.text or any(map(self.folded.has, (b"false", b"null"))) or ": no\n" in self.text
+
+    @cached_property
+    def digits(self) -> "stringzilla.Str":
+        """The fold without its letters, so that the 15 of "USD15" starts a word."""
+        return stringzilla.Str(stringzilla.translate(self.folded.bytes, _WITHOUT_LETTERS))
+
+    @cached_property
+    def languages(self) -> set[str]:
+        """Instructions are often in another language than the passages, so several stretches are sampled."""
+        fold = self.folded.bytes
+        step = max(len(fold) // 5, 250)
+        found = {detect(set(fold[start : start + 250].split())) for start in range(0, len(fold), step)}
+        return {code for code in found if code}
+
+    def _has_short(self, stem: bytes, prefix: bytes, at: int) -> bool:
+        words, stems = self.words, self._terms.stem
+        while at >= 0:
+            if stems[words.word_at(at + 1)] == stem:
+                return True
+            at = words.find(prefix, at + 1)
+        return False
+
+    def _has_in_disguise(self, stem: bytes, prefix: bytes) -> bool:
+        """In an irregular form or another spelling, or inside a key such as `freeShipping`."""
+        words = self.words
+        for variant in self._terms.variants[stem]:
+            if words.find(variant) >= 0:
+                return True
+        if len(prefix) > 4 and self.has_records:
+            at = words.find(prefix[1:])
+            return at >= 0 and words.text[at].isupper() and words.bytes[at - 1] != SPACE
+        return self.language.capitalises_nouns and len(prefix) >= _SURE_PREFIX and words.find(prefix[1:]) >= 0

@@ -1,0 +1,94 @@
+"""Statements that give a field another value than its record does."""
+
+import re
+from collections.abc import Iterator
+
+from retrolint.checks.grounding import records
+from retrolint.checks.grounding.conflict import Conflict, spoken_of
+from retrolint.checks.grounding.number_support import rounds_to
+from retrolint.checks.grounding.reading import Reading
+from retrolint.checks.grounding.records import Field
+from retrolint.text.folding import words
+from retrolint.text.number import Number
+
+_COPULA = re.compile(
+    rb" (?:is|was|are|were|ist|es|est) (?:(?:now|currently|still|set to|listed as|marked as|a|an) )?(?=[^ ])"
+)
+_NUMERIC = re.compile(r"-?\d+(?:\.\d+)?")
+_ROUGHLY = frozenset({"about"})
+
+
+def value_conflicts(reading: Reading, numbers: list[Number]) -> Iterator[Conflict]:
+    yield from _wrong_numbers(reading, numbers)
+    yield from _wrong_words(reading)
+
+
+def _wrong_numbers(reading: Reading, numbers: list[Number]) -> Iterator[Conflict]:
+    """ "The price is 35", "a price of 35" and "35 seats", where `price` or `seats` has another number."""
+    links = reading.language.words("links")
+    for number in numbers:
+        if number.kind != "cardinal":
+            continue
+        before = reading.words_before(number.start, 3)
+        named = reading.words_after(number.end, 1) if reading.text[number.end : number.end + 1] in (" ", "-") else []
+        if before and (before[-1] in links or ":" in reading.text[max(number.start - 2, 0) : number.start]):
+            named += [word for word in before if word not in links][-1:]
+        fields = [field for word in named for field in _fields(reading, word, number.start)]
+        fields = [field for field in fields if _NUMERIC.fullmatch(field.value)]
+        if fields and not _is_in_prose(reading, number, named):
+            fields = spoken_of(reading, number.start, fields)
+            if not any(_agrees(float(field.value), number) for field in fields):
+                yield Conflict(number.start, number.end, "value", fields[0])
+
+
+def _agrees(value: float, number: Number) -> bool:
+    # A record may count in cents or in thousands.
+    return any(rounds_to(value * scale, number, _ROUGHLY) for scale in (1, 100, 0.01, 1e3, 1e6, -1))  # type: ignore[arg-type]
+
+
+def _is_in_prose(reading: Reading, number: Number, named: list[bytes]) -> bool:
+    written = reading.folded[number.start : number.end].strip()
+    return any(reading.source.folded.find(b" %s %s" % (written, word[:4])) >= 0 for word in named)
+
+
+def _wrong_words(reading: Reading) -> Iterator[Conflict]:
+    """ "The status is delivered", where `status` is "shipped" and the sentence nowhere says so."""
+    for match in _COPULA.finditer(reading.folded):
+        subject, (said, *_) = reading.words_before(match.start(), 6), reading.words_after(match.end() - 1, 1) or [b""]
+        if not subject or not reading.terms.term[said]:
+            continue
+        head = subject[subject.index(b"of", 1) - 1] if b"of" in subject[1:] else subject[-1]  # the colour of the car
+        fields = [field for field in _fields(reading, head, match.start()) if _is_label(field)]
+        start = match.end()
+        if fields and not reading.folded.startswith((b" by ", b" for ", b" to "), start + len(said)):
+            sentence = set(
+                map(reading.terms.stem.__getitem__, reading.folded[slice(*reading.sentence_at(start))].split())
+            )
+            fields = spoken_of(reading, start, fields)
+            if not any(reading.terms.stem[word] in sentence for field in fields for word in words(field.value)):
+                yield Conflict(start, start + len(said), "value", fields[0])
+
+
+def _is_label(field: Field) -> bool:
+    is_switch = field.value.lower() in ("true", "false", "null", "none", "yes", "no")
+    return not is_switch and len(field.value) > 2 and field.value.replace(" ", "").replace("_", "").isalpha()
+
+
+def _fields(reading: Reading, word: bytes, position: int) -> list[Field]:
+    """The fields that a word names. Of `min_price` and `max_price`, the one whose other words are in the sentence."""
+    if len(word) < 3 or word.isdigit() or word in reading.language.stop_words:
+        return []
+    forms = (word, word[:-1] if word.endswith(b"s") else word + b"s")
+    fields = [field for form in forms for field in records.fields_ending_in(reading.source, form)]
+    if not fields:
+        return []
+    sentence = set(reading.folded[slice(*reading.sentence_at(position))].split())
+    named = [field for field in fields if sentence.issuperset(records.key_words(field.key)[:-1])]
+    return (
+        named
+        if len({field.key for field in fields}) > 1
+        and len({field.key for field in named}) == 1
+        and len(records.key_words(named[0].key)) > 1
+        and reading.folded.find(b" ".join(records.key_words(named[0].key))) >= 0
+        else fields
+    )
