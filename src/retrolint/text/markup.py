@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from retrolint.text.folding import key
+from retrolint.text.folding import fold, key
 from retrolint.text.languages import Language
 
 _FENCE = re.compile(r"(```|~~~)(?!json\b|text\b|markdown\b).*?(?:\1|\Z)|(```|~~~)\w+(.*?)(?:\2|\Z)", re.S)
@@ -36,16 +36,30 @@ def prose(answer: str) -> str:
     return _LIST_MARKER.sub(lambda match: "\n".ljust(len(match[0])), "\n" + answer)[1:]
 
 
-def without_references(text: str, vocabulary: set[bytes], language: Language) -> str:
+def without_references(text: str, language: Language) -> str:
     """Blanks "Passage 2", "steps 1 and 3" and "in 80 words", whose numbers are about the text, not the world."""
-    is_cued = _cues(language).search(b" " + b" ".join(vocabulary)) and any(map(bytes.isdigit, vocabulary))
-    return _references(language).sub(_blank, text) if is_cued else text
+    spans = []
+    for cue in _cues(language).finditer(b" " + fold(text)):
+        if match := _references(language).match(text, cue.start()):
+            spans.append(match.span())
+    return _blank_spans(text, spans) if spans else text
+
+
+def _blank_spans(text: str, spans: list[tuple[int, int]]) -> str:
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = " " * (end - start)
+    return "".join(characters)
 
 
 @cache
 def _cues(language: Language) -> re.Pattern[bytes]:
-    patterns = f"{language.lists['words']['labels']} {language.lists['words']['lengths']}".split()
-    return re.compile(b" (?:%s)" % b"|".join({key(pattern[:4]) for pattern in patterns}))
+    """Where a reference may start, which is far cheaper to find than the reference."""
+    labels, lengths = (
+        b"|".join(sorted({key(pattern[:4]) for pattern in language.lists["words"][name].split()}))
+        for name in ("labels", "lengths")
+    )
+    return re.compile(rb" (?=(?:%s|word)|\d{1,4} (?:%s))" % (labels, lengths))
 
 
 @cache

@@ -23,7 +23,7 @@ class Reading:
         self.detected = analysis.settings.language or detect(self.vocabulary)
         code = self.detected or detect(set(words(given[-400:]))) or "en"
         self.language = language(code if code in CODES else "ru" if code == "uk" else "en")
-        if (unreferenced := without_references(self.text, self.vocabulary, self.language)) is not self.text:
+        if (unreferenced := without_references(self.text, self.language)) is not self.text:
             self.text, self.folded = unreferenced, fold(unreferenced)
             self.vocabulary = set(self.folded.split())
         self.terms = terms(self.language)
