@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from retrolint.api.audit import audit as audit
     from retrolint.api.audit import show as show
     from retrolint.api.reports import write_report as write_report
+    from retrolint.api.retrieval import retrieval as retrieval
     from retrolint.api.rules import rules as rules
     from retrolint.api.rules import test_rules as test_rules
     from retrolint.api.runs import runs as runs
@@ -23,6 +24,7 @@ _HOMES = {
     "export": "api.store",
     "ingest": "api.store",
     "remove": "api.store",
+    "retrieval": "api.retrieval",
     "rules": "api.rules",
     "runs": "api.runs",
     "show": "api.audit",

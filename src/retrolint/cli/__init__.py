@@ -2,7 +2,7 @@
 
 import click
 
-from retrolint.cli import audit, rules, runs, store
+from retrolint.cli import audit, retrieval, rules, runs, store
 from retrolint.cli.session import Application
 
 
@@ -22,6 +22,7 @@ def main() -> None:
 
 main.add_command(audit.audit)
 main.add_command(audit.show)
+main.add_command(retrieval.retrieval)
 main.add_command(store.ingest)
 main.add_command(runs.runs)
 main.add_command(store.export)

@@ -15,7 +15,9 @@ from retrolint.readers.mapping import Mapping
 from retrolint.readers.reading import file_tasks
 from retrolint.readers.sources.files import DAMAGED, kind_of
 from retrolint.readers.sources.lines import is_json_lines
+from retrolint.readers.sources.trec import is_run
 from retrolint.readers.tasks import Reader, until_matched
+from retrolint.readers.trec import trec_log
 
 _LOG_SUFFIXES = {
     ".jsonl", ".ndjson", ".json", ".yaml", ".yml", ".har", ".eval", ".csv", ".tsv", ".xlsx", ".parquet", ".db", ".sqlite",
@@ -75,7 +77,7 @@ class _Finder:
             groups = companions(sorted(other for other in file.parent.iterdir() if other.is_file()))
             if logs := [self.log(main, [main, *rest]) for main, rest in groups.items() if file in (main, *rest)]:
                 return logs
-        return [self.log(file, [file])]
+        return [trec_log(file, self.labels) if is_run(file) else self.log(file, [file])]
 
     def in_folder(self, folder: Path) -> list[Log]:
         logs, calls = self.walk(folder)

@@ -19,6 +19,7 @@ from retrolint.readers.sources.documents import load_json
 from retrolint.readers.sources.files import as_utf8, kind_of, read_whole
 from retrolint.readers.sources.lines import is_json_lines
 from retrolint.readers.sources.tables import Table, listed
+from retrolint.readers.sources.trec import is_qrels, read_qrels
 from retrolint.readers.values import MALFORMED, dig
 
 _LONGEST_QUESTION = 2000
@@ -90,6 +91,8 @@ def load_labels(path: str) -> Labels:
 
 @lru_cache(maxsize=2)
 def _load(path: str, modified: int, size: int) -> Labels:
+    if is_qrels(Path(path)):
+        return Labels({id: [Exchange(id=id, expected_ids=ids)] for id, ids in read_qrels(Path(path)).items()})
     labels = Labels()
     seen: dict[tuple[object, ...], Exchange] = {}
     for table in _tables(Path(path))[:1]:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import IO, BinaryIO, cast
 
-from rich.console import Console
+from rich.console import Console, RenderableType
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -33,6 +34,12 @@ def console_for(out: BinaryIO) -> Console:
 
 def plain(text: object, style: str = "") -> Text:
     return Text(visible(str(text)), style)
+
+
+def print_block(console: Console, content: RenderableType) -> None:
+    """Indented, with an empty line after it."""
+    console.print(Padding(content, (0, 0, 0, 2), expand=False))
+    console.print()
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Table:
