@@ -44,7 +44,7 @@ class Reader:
                 for record in self.records(entry):
                     self._add(batch, record, line)
             except MALFORMED as error:
-                file, line = isinstance(entry, dict) and entry.get(PLACE) or (self.file, line)
+                file, line = (isinstance(entry, dict) and entry.get(PLACE)) or (self.file, line)
                 batch.problems.append(Problem(file, line, cause_of(error)))
         if self.labels and apply_labels(batch.exchanges, self.labels):
             batch.matched.add("--labels")

@@ -56,7 +56,7 @@ def _record(call: Json) -> Json:
         "response": parsed(call.get("output")),
         "finish_reason": first(parameters, "finishReason"),
         "hidden": missing_prompt(request),
-        "error": call.get("level") == "ERROR" and (first(call, "statusMessage", "status_message") or True) or None,
+        "error": (call.get("level") == "ERROR" and (first(call, "statusMessage", "status_message") or True)) or None,
         "time": _start(call),
         "latency_ms": milliseconds_between(_start(call), first(call, "endTime", "end_time")),
         "tags": as_list(call.get("tags")),

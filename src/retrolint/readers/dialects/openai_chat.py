@@ -66,7 +66,7 @@ def _assemble_choice(pieces: list[Json]) -> Json:
     for delta in deltas:
         for call in dicts(delta.get("tool_calls")):
             calls.setdefault(first(call, "index", "id"), []).append(call)
-        if "function_call" in delta and delta["function_call"]:
+        if delta.get("function_call"):
             calls.setdefault(None, []).append({"function": delta["function_call"]})
     message: Json = {name: joined(deltas, name) for name in ("reasoning_content", "reasoning", "refusal")}
     blocks = [block for delta in deltas for block in as_list(delta.get("content"))]

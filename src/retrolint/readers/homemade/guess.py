@@ -124,8 +124,8 @@ class _Guesser:
             return True
         nested_apart = (
             name in ("repeat", "program", "error", "time", "system")
-            or _SCORE_GROUP.fullmatch(column.path[0])
-            and column.is_numeric
+            or (_SCORE_GROUP.fullmatch(column.path[0])
+            and column.is_numeric)
         )
         return not nested_apart and bool(pattern.fullmatch(column.leaf))
 

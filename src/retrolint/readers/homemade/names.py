@@ -33,7 +33,7 @@ NAMES: dict[str, tuple[str, ...]] = {
     "answerable": ("(?:is_)?answerable|should_answer",),
     "answer": (
         rf"(?:{_OWN})_(?:{_REPLY}|text|summary)s?|(?:{_REPLY})_(?:{_OWN})",
-        rf"(?:raw_|full_)?(?:response|output|reply|completion|prediction|generation|hypothesis)s?(?:_text|_content)?"
+        r"(?:raw_|full_)?(?:response|output|reply|completion|prediction|generation|hypothesis)s?(?:_text|_content)?"
         r"|generated|predicted|pred|actual|assistant",
         "answer|answer_text|respuesta|resposta|antwort|r[ée]ponse|risposta|ответ|回答|答案|답변",
         rf"\w+_(?:answer|response|output|reply|completion)|(?:{_REPLY})_\w+",
