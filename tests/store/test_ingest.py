@@ -102,6 +102,17 @@ def test_a_corrected_map_reads_the_file_again(cli, write_log):
     log = write_log([{"question": "Which?", "answer": "draft", "final_text": "final"}])
     assert exported(cli, log)[0]["answer"] == "draft"
     assert exported(cli, log, "--map", "answer=final_text")[0]["answer"] == "final"
+    assert exported(cli, "run")[0]["answer"] == "final"
+    cli("ingest", log)
+    assert exported(cli, "run")[0]["answer"] == "draft"
+    assert sizes(cli) == {"run": 1, "run@1": 1}
+
+
+def test_a_folder_with_a_file_that_is_no_log_is_read(cli, write_log):
+    write_log(calls(2), "logs/run.jsonl")
+    Path("logs/README.md").write_text("Notes.")
+    assert "README.md" in cli("ingest", "logs", status=0).err
+    assert sizes(cli) == {"run": 2}
 
 
 def test_a_bad_line_is_named_on_every_read_and_the_good_ones_are_kept(cli, write_log):

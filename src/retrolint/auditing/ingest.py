@@ -16,7 +16,7 @@ from retrolint.auditing.sources import STDIN, Reading
 from retrolint.auditing.workers import Workers
 from retrolint.model.errors import RetrolintError
 from retrolint.store.database import Store
-from retrolint.store.naming import distinct_name, earlier_name
+from retrolint.store.naming import distinct_name, earlier_name, is_earlier_name
 from retrolint.store.runs import Run, delete_run, list_runs, save_run
 from retrolint.store.writing import LogWriter, contains_run
 
@@ -50,6 +50,10 @@ def ingest(
         with store.transaction():
             results[index] = _store_log(store, readings[index], group, rivals, rules, progress)
     for reading, result in zip(readings, results, strict=True):
+        for run in (run for run in result.runs if is_earlier_name(run.name)):
+            with store.transaction():
+                _take_over_name(store, run, reading)
+                save_run(store, run)
         if not result.runs and not result.problems:
             result.problems, result.unread = [f"{reading.shown_path}: no model calls were found"], 1
     return results
@@ -125,25 +129,27 @@ def _store_log(
 def _succeed_earlier_run(store: Store, run: Run, reading: Reading, rivals: list[PurePath]) -> int:
     """Names the run, and returns how many of its exchanges were stored before.
 
-    A log that has grown takes the place of its shorter self. Any other reading of the same path is kept, under
-    another name.
+    A log that has grown takes the place of its shorter self. Any other reading of the same path is kept.
     """
     stored = list_runs(store)
-    taken = {other.name for other in stored}
-    same_log = [other for other in stored if (other.source, other.part) == (run.source, run.part)]
-    if run.source == STDIN:
-        same_log = _versions(reading, same_log)
-    if not same_log:
-        run.name = distinct_name(PurePath(run.source), run.part, rivals, taken)
-        return 0
-    latest = same_log[-1]
-    run.name = latest.name
-    may_have_grown = latest.options == run.options and run.source != STDIN
-    if may_have_grown and contains_run(store, run.run_id, latest.run_id):
-        run.stamp = latest.stamp
-        delete_run(store, latest)
-        return latest.exchanges
-    latest.name = earlier_name(latest.name, taken)
-    save_run(store, latest)
-    _log.info("The earlier reading of %s is kept as the run '%s'.", reading.shown_path, latest.name)
+    versions = [other for other in _versions(reading, stored) if other.part == run.part]
+    if versions and run.source != STDIN and contains_run(store, run.run_id, versions[-1].run_id):
+        run.name, run.stamp = versions[-1].name, versions[-1].stamp
+        delete_run(store, versions[-1])
+        _take_over_name(store, run, reading)
+        return versions[-1].exchanges
+    run.name = distinct_name(PurePath(run.source), run.part, rivals, {other.name for other in stored})
+    _take_over_name(store, run, reading)
     return 0
+
+
+def _take_over_name(store: Store, run: Run, reading: Reading) -> None:
+    """Of the readings of one log, the one last asked for has the log's name."""
+    stored = [other for other in list_runs(store) if other.run_id != run.run_id]
+    readings = _versions(reading, stored) if run.source == STDIN else stored
+    for other in readings:
+        if (other.source, other.part) == (run.source, run.part) and not is_earlier_name(other.name):
+            run.name, other.name = other.name, earlier_name(other.name, {one.name for one in stored})
+            save_run(store, other)
+            _log.info("The other reading of %s is kept as the run '%s'.", reading.shown_path, other.name)
+            return

@@ -18,6 +18,7 @@ from retrolint.readers.base import Batch, Log, ReadOptions, Task
 from retrolint.readers.discovery import discover
 from retrolint.readers.labels import apply_labels
 from retrolint.readers.native import from_native
+from retrolint.readers.tasks import until_matched
 from retrolint.store.database import Store
 from retrolint.store.loading import Page, load_pages
 from retrolint.store.runs import Run
@@ -34,10 +35,7 @@ class Reading:
     options: str
     digest: str
     size: int
-
-    @property
-    def shown_path(self) -> str:
-        return STDIN if self.source == STDIN else str(self.log.path)
+    shown_path: str
 
 
 def is_path(source: str | Path) -> bool:
@@ -66,10 +64,13 @@ def relabel(store: Store, run: Run, options: ReadOptions) -> Reading:
     """A stored run as a log, so that it can take labels after its file is gone."""
 
     def tasks() -> Iterator[Task]:
-        return (partial(_labelled, page, run, str(options.labels)) for page in load_pages(store, run.run_id))
+        pages = (partial(_labelled, page, run, str(options.labels)) for page in load_pages(store, run.run_id))
+        return until_matched(pages, run.name, {"--labels"})
 
-    reading = _reading(Log(Path(run.source), [], run.format, tasks), run.source, options, run.name)
-    reading.digest = run.digest.partition("+")[0] + "+" + reading.digest
+    reading = _reading(Log(Path(run.source), [], run.format, tasks), run.source, options)
+    # The digest of the run that it builds on, and then of the labels. The same labels twice change nothing.
+    reading.digest = run.digest if run.digest.endswith(reading.digest) else f"{run.digest}+{reading.digest}"
+    reading.shown_path = run.name
     return reading
 
 
@@ -77,8 +78,8 @@ def _labelled(page: Page, run: Run, labels: str) -> Batch:
     exchanges = page.exchanges()
     for exchange in exchanges:
         exchange.part = run.part
-    apply_labels(exchanges, labels)
-    return Batch(exchanges, progress=len(exchanges) / run.exchanges)
+    matched = {"--labels"} if apply_labels(exchanges, labels) else set()
+    return Batch(exchanges, matched=matched, progress=len(exchanges) / run.exchanges)
 
 
 def _spool(stream: BinaryIO, cleanup: ExitStack) -> Path:
@@ -99,4 +100,4 @@ def _reading(log: Log, source: str, options: ReadOptions, name: str | None = Non
                 size += len(block)
     chosen = {"map": options.mapping, "labels": [str(path) for path in labels], "run": name}
     encoded = msgspec.json.encode({key: value for key, value in chosen.items() if value}, order="sorted")
-    return Reading(log, source, encoded.decode(), digest.hexdigest(), size)
+    return Reading(log, source, encoded.decode(), digest.hexdigest(), size, STDIN if source == STDIN else str(log.path))

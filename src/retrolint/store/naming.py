@@ -33,3 +33,7 @@ def distinct_name(path: PurePath, part: str, rivals: Iterable[PurePath], taken: 
 def earlier_name(name: str, taken: Collection[str]) -> str:
     """The name that a run takes when a newer reading of its log replaces it."""
     return next(f"{name}@{version}" for version in itertools.count(1) if f"{name}@{version}" not in taken)
+
+
+def is_earlier_name(name: str) -> bool:
+    return re.search(r"@\d+$", name) is not None

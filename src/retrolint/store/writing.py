@@ -54,6 +54,8 @@ class LogWriter(Writer):
 
     def add_batch(self, records: pl.DataFrame, texts: pl.DataFrame, checked: dict[str, pl.DataFrame]) -> None:
         """`checked` has the rows for other tables, with positions that count from the start of this batch."""
+        if records.is_empty():
+            return
         for part in records["part"].unique(maintain_order=True):
             self.run_ids.setdefault(part, self._first_id + len(self.run_ids))
         run_ids = records["part"].replace_strict(self.run_ids, return_dtype=pl.Int32)
