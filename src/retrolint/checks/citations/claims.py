@@ -10,11 +10,12 @@ from retrolint.checks.citations.sources import Reference, Source, references
 from retrolint.text.sentences import sentences
 
 _BETWEEN_MARKERS = re.compile(r"(?:[\s,;&()\[\]–-]|and\b|or\b|to\b)*")
-_LEADS = re.compile(r"(?i)(?:\b(?:according to|in|per|from|and|while|but|whereas|however|both|by)|^)\W*$")
+_INTRODUCES = re.compile(r"(?i)(?:\b(?:according to|in|per|from)|^)\W*$")
+_ABOUT_A_SOURCE = "mention|provid|contain|say|said|stat|specif|includ|giv|discuss|address|exist|relat|relevant"
 _DENIES = re.compile(
     r"(?i)\b(?:not|no|neither|nor|none|nothing|never|unable|cannot)\b[^.]{0,40}"
-    r"\b(?:mention|provid|contain|say|said|stat|specif|includ|giv|discuss|address|information|relevant|exist|passage|source|document)"
-    r"|n['’]t (?:\w+ )?(?:mention|provid|contain|say|stat|specif|includ|giv|discuss|exist|have|see)|\b(?:irrelevant|unlike|contradict)"
+    rf"\b(?:{_ABOUT_A_SOURCE}|information|passage|source|document)"
+    rf"|n['’]t (?:\w+ )?(?:{_ABOUT_A_SOURCE}|have|see)|\b(?:irrelevant|unrelated|unlike|contradict)"
 )
 
 
@@ -58,14 +59,16 @@ def _groups(cited: list[Reference], answer: str) -> list[list[Reference]]:
 
 
 def _cut(groups: list[list[Reference]], start: int, end: int, answer: str) -> list[Claim]:
-    first = groups[0][0].marker.start
-    leads = first - start < 40 and bool(_LEADS.search(answer[start:first])) and "(" not in answer[start:first]
+    first = groups[0][0].marker
+    before, after = answer[start : first.start], answer[groups[0][-1].marker.end : end]
+    if first.noun:
+        leads = before.count("(") == before.count(")") and not before.endswith("[") and len(after.split()) > 2
+    else:
+        leads = len(before) < 40 and bool(_INTRODUCES.search(before))
     if leads:
         edges = [start, *(group[0].marker.start for group in groups[1:]), end]
     else:
         edges = [start, *(group[-1].marker.end for group in groups)]
-        if len(groups) == 1 and groups[0][0].marker.noun and answer[first - 1] not in "([":
-            edges[-1] = end
     denies = bool(_DENIES.search(answer, start, end))
     return [
         Claim(

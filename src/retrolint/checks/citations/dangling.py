@@ -40,6 +40,9 @@ class Dangling(Check[DanglingOptions]):
         defined = set(_DEFINITION.findall(analysis.answer))
         denied = {marker for claim in analysis.part(claims) if claim.denies_the_source for marker in claim.markers}
         judged = set()
+        # A log may list each cited URL once, however many numbers the answer gave it.
+        numbers = {reference.marker.label for reference in analysis.part(references)}
+        is_renumbered = not any(source.text for source in given.all) and len(numbers) >= max(2, len(given.all))
         for marker in dangling:
             written = analysis.answer[marker.start : marker.end]
             if marker in denied or (marker.noun, marker.label) in judged:
@@ -50,6 +53,7 @@ class Dangling(Check[DanglingOptions]):
                     "This citation points to no source that was given.",
                     analysis.answer,
                     (marker.start, marker.end),
+                    severity="note" if is_renumbered else None,
                     details=[_listing(labels)],
                     sources=labels[:_SHOWN],
                 )

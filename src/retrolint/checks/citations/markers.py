@@ -17,6 +17,7 @@ _WORDED = re.compile(
 )
 # "Source 500 litres", "in this context 40 people": the number counts what follows it.
 _NOT_A_LABEL = re.compile(r"(?i)\b(?:to|this|that|a|an|the|open|of the|for|will|must|can|we|they)[ -]$")
+_ONE_MORE = re.compile(r"(?:, ?\d)*,? (?:and|&) \d")
 _BRACKET = re.compile(r"[\[【]\^?([^\[\]【】\n]{1,120})[\]】]")
 _PARENTHESIS = re.compile(r"\(([^()\n]{3,120})\)")
 _NUMBERS = re.compile(r"\s*[1-9]\d{0,2}(?:\s*(?:[,;–-]|, and|and)\s*[1-9]\d{0,2})*\s*(?:,\s*pp?\.\s*[\d–-]+)?")
@@ -74,7 +75,7 @@ def _worded(text: str) -> Iterator[Marker]:
             continue
         yield Marker(match.start(), match.end("first"), match["first"], noun)
         # "Passage 2, 15 people ..." goes on with the sentence, and "(Passage 2, 3)" with the list.
-        if match["many"] or text[match.end() : match.end() + 1] in ")].":
+        if match["many"] or text[match.end() : match.end() + 1] in ")]." or _ONE_MORE.fullmatch(match["more"]):
             yield from _numbers(text, *match.span("more"), noun)
 
 

@@ -55,6 +55,13 @@ class Sources:
             source.label.rpartition(".")[2] for source in self.all if re.search(r"\.[a-z]{2,4}$", source.label)
         }
 
+    @property
+    def question(self) -> str:
+        """The last user turn, up to the first source that it holds."""
+        prompt = self.texts[-1]
+        starts = (prompt.find(source.text[:200]) for source in self.all[len(self.separate) :][:1] if source.text)
+        return prompt[: next((start for start in starts if start >= 0), len(prompt))]
+
     def _inside(self, found: list[Marker]) -> list[Labelled]:
         """The answer's own word for a source is tried first: in a long prompt, that saves most of the search."""
         nouns = {marker.noun for marker in found if marker.noun}
