@@ -99,9 +99,9 @@ def test_a_taken_name_is_never_overwritten(cli, write_log):
 
 
 def test_a_corrected_map_reads_the_file_again(cli, write_log):
-    log = write_log([{"question": "Which?", "answer": "draft", "final_text": "final"}])
+    log = write_log([{"question": "Which?", "answer": "draft", "revised": "final"}])
     assert exported(cli, log)[0]["answer"] == "draft"
-    assert exported(cli, log, "--map", "answer=final_text")[0]["answer"] == "final"
+    assert exported(cli, log, "--map", "answer=revised")[0]["answer"] == "final"
     assert exported(cli, "run")[0]["answer"] == "final"
     cli("ingest", log)
     assert exported(cli, "run")[0]["answer"] == "draft"

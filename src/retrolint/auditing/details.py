@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from retrolint.checks.evidence import nearest
 from retrolint.checks.ruleset import Ruleset
 from retrolint.checks.run_view import RunView
 from retrolint.model.exchange import Exchange
@@ -36,6 +37,8 @@ def add_evidence(details: list[Detail], run: RunView, ruleset: Ruleset) -> None:
     by_rule: defaultdict[str, list[tuple[Exchange, Finding]]] = defaultdict(list)
     for detail in details:
         for finding in detail.findings:
+            if passage := nearest(detail.exchange, finding):
+                finding.evidence["nearest"] = passage
             by_rule[finding.rule].append((detail.exchange, finding))
     for rule, shown in by_rule.items():
         ruleset.checks[rule].explain(run, shown)
