@@ -1,0 +1,112 @@
+"""What the kinds that search text share: where they look, when, and what a match means."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from msgspec import field
+
+from retrolint.checks.analysis import Analysis
+from retrolint.checks.base import Check, Options
+from retrolint.checks.quoting import shortened
+from retrolint.model.exchange import Exchange
+from retrolint.model.finding import Finding
+from retrolint.model.patterns import user_pattern
+from retrolint.text.folding import key
+
+Span = tuple[int, int]
+Place = Literal["answer", "question", "contexts", "reasoning", "tool-calls", "citations"]
+
+_TEXTS: dict[Place, Callable[[Exchange], list[str | None]]] = {
+    "answer": lambda exchange: [exchange.answer],
+    "question": lambda exchange: [exchange.question],
+    "contexts": lambda exchange: [text for context in exchange.contexts for text in (context.text, context.url)],
+    "reasoning": lambda exchange: [exchange.reasoning],
+    "tool-calls": lambda exchange: [f"{call.name} {call.arguments}" for call in exchange.tool_calls],
+    "citations": lambda exchange: [citation.url for citation in exchange.citations],
+}
+_MOST_FINDINGS = 20
+_MOST_MATCHES = 500
+
+
+class SearchOptions(Options, kw_only=True):
+    message: str = ""
+    places: list[Place] | Place | None = field(default=None, name="in")
+    require: bool = False  # flag the exchanges with no match instead
+    allow: tuple[str, ...] = ()
+    unless_in_context: bool = False
+    when_question: str = ""
+    when_tags: tuple[str, ...] = ()
+
+
+SearchOptionsT = TypeVar("SearchOptionsT", bound=SearchOptions)
+
+
+class Search(Check[SearchOptionsT]):
+    default_places: tuple[Place, ...] = ("answer",)
+
+    def __post_init__(self) -> None:
+        places = self.options.places or self.default_places
+        self._places = [places] if isinstance(places, str) else places
+        self._when = user_pattern(self.options.when_question, ignore_case=True)
+        self._allowed = {_compared(term) for term in (*self.options.allow, *self.settings.allow)}
+
+    def spans(self, text: str) -> Iterator[Span]:
+        raise NotImplementedError
+
+    def check(self, analysis: Analysis) -> Iterator[Finding]:
+        if not self._applies(analysis):
+            return
+        matches = self._matches(analysis)
+        if not self.options.require:
+            yield from islice(matches, _MOST_FINDINGS)
+        elif next(matches, None) is None:
+            yield self.finding(self.options.message or f"Nothing in the {' or '.join(self._places)} matches the rule.")
+
+    def _applies(self, analysis: Analysis) -> bool:
+        exchange, options = analysis.exchange, self.options
+        if options.when_tags and not set(options.when_tags) & set(exchange.tags):
+            return False
+        if options.when_question and not self._when.search(exchange.question or ""):
+            return False
+        return not (options.require and "answer" in self._places and analysis.outcome != "answered")
+
+    def _matches(self, analysis: Analysis) -> Iterator[Finding]:
+        for place in self._places:
+            message = self.options.message or f"The rule matches in the {place}."
+            for text in filter(None, _TEXTS[place](analysis.exchange)):
+                for start, end in islice(self.spans(text), _MOST_MATCHES):
+                    if self._is_excused(text[start:end], analysis):
+                        continue
+                    if place == "answer":
+                        yield self.finding(message, text, (start, end))
+                    else:  # a finding's own text gets posted, so only its details may quote the prompt
+                        yield self.finding(message, details=[f"In the {place}: {shortened(text[start:end])}"])
+
+    def _is_excused(self, found: str, analysis: Analysis) -> bool:
+        if self._allowed and not self.options.require and _compared(found) in self._allowed:
+            return True
+        return self.options.unless_in_context and found.casefold() in analysis.part(_given)
+
+
+def _compared(text: str) -> bytes | str:
+    return key(text[:200]) or text.casefold()
+
+
+def _given(analysis: Analysis) -> str:
+    supporting = [f"{c.text}\n{c.url or ''}" for c in analysis.exchange.contexts if c.supports]
+    return "\n".join([analysis.exchange.question or "", *supporting]).casefold()
+
+
+def listed(entries: tuple[str, ...], files: tuple[str, ...], folder: Path, name: str) -> list[str]:
+    """The entries of a rule, with those of its files: one a line, where `#` starts a line of comment."""
+    found = list(entries)
+    for file in files:
+        # The stored results are known to be current by the pack's files, so its lists must be among them.
+        if not (path := (folder / file).resolve()).is_relative_to(folder.resolve()) or not path.is_file():
+            raise ValueError(f"'{file}' is not a file in the pack's folder, {folder}.")
+        found += [line for line in path.read_text("utf-8-sig").splitlines() if not line.lstrip().startswith("#")]
+    if not (found := [entry.strip() for entry in found if entry.strip()]):
+        raise ValueError(f"the rule has no {name}. Give `{name} = [...]` or `files = [...]` under [settings].")
+    return found

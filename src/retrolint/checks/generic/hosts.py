@@ -1,0 +1,29 @@
+"""Links to the sites on a list, or to any other."""
+
+from collections.abc import Iterator
+
+from retrolint.checks.citations.urls import HostList, address, find_urls
+from retrolint.checks.generic._searching import Search, SearchOptions, Span, listed
+
+
+class HostsOptions(SearchOptions, kw_only=True):
+    hosts: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    only: bool = False  # the list is of the sites that are allowed
+
+
+class Hosts(Search[HostsOptions]):
+    options_type = HostsOptions
+    default_places = ("answer", "citations")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        hosts = listed(self.options.hosts, self.options.files, self.folder, "hosts")
+        self._hosts = HostList((host, True) for host in hosts)
+
+    def spans(self, text: str) -> Iterator[Span]:
+        is_bare_link = len(text) < 2000 and text.split() == [text] and "/" in text and "://" not in text
+        for start, end in [(0, len(text))] if is_bare_link else find_urls(text):
+            page = address(text[start:end])
+            if page.host and bool(self._hosts.get(page)) != self.options.only:
+                yield start, end
