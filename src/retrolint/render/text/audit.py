@@ -13,6 +13,7 @@ from retrolint.model.finding import SEVERITIES
 from retrolint.render import wording
 from retrolint.render.formats import ReportOptions
 from retrolint.render.text.finding import help_for, print_finding
+from retrolint.render.text.harness import print_harness
 from retrolint.render.text.terminal import SEVERITY_STYLES, console_for, plain, table
 
 _EXCHANGES_SHOWN = 5
@@ -55,6 +56,7 @@ def _print_summary(console: Console, summary: RunSummary, ruleset: Ruleset, alon
     ]
     _block(console, Text("\n").join(lines))
     _print_measures(console, summary, ruleset)
+    print_harness(console, summary.sections.get("harness"))
     if alone:
         _print_breakdowns(console, summary)
     _print_rule_counts(console, summary)

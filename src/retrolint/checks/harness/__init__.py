@@ -1,0 +1,1 @@
+"""The `harness` pack: is the number measuring the model, or the harness?"""

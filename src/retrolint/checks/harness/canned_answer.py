@@ -1,0 +1,113 @@
+"""One reply to many unrelated questions."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from retrolint.checks.base import Check, Options
+from retrolint.checks.harness.grades import find_grade
+from retrolint.checks.harness.outages import FAILED
+from retrolint.checks.harness.values import choice, quantity, truth
+from retrolint.checks.harness.wrapping import unwrap
+from retrolint.checks.quoting import shortened
+from retrolint.checks.run_view import RunView
+from retrolint.model.exchange import Exchange
+from retrolint.model.finding import Finding
+from retrolint.text.folding import key, words
+from retrolint.text.languages import language_of
+
+# A reply that is right is not canned, however often it is given.
+_REPEATED = """
+WITH replies AS (
+    SELECT position, hash(answer) AS reply, question_hash,
+           coalesce({grade}, measures['matches_gold']) AS grade
+    FROM records JOIN results USING (run_id, position)
+    WHERE run_id = $run_id AND outcome = 'answered' AND question_hash IS NOT NULL AND NOT {failed})
+SELECT coalesce(list(position ORDER BY position) FILTER (coalesce(grade, 0) < 0.5), []) AS positions,
+       count(*) / (SELECT count(*) FROM replies) AS share, count(*) FILTER (grade >= 0.5) AS passed
+FROM replies
+SEMI JOIN (SELECT reply FROM replies GROUP BY reply
+           HAVING count(*) >= greatest($least, $share * (SELECT count(*) FROM replies))) USING (reply)
+GROUP BY reply HAVING count(DISTINCT question_hash) >= 2 ORDER BY share DESC, min(position) LIMIT 30"""
+
+_SAMPLE = 40
+_QUESTION_CHARS = 400
+_LONGEST_LABEL = 4  # words
+_LABELS_COVER = 0.8  # of a run's answers, where it is a classification
+
+
+class CannedOptions(Options):
+    min_questions: Annotated[int, Meta(ge=2)]
+    min_share: Annotated[float, Meta(ge=0, le=1)]
+
+
+class CannedAnswer(Check[CannedOptions]):
+    options_type = CannedOptions
+
+    def check_run(self, run: RunView) -> Iterator[Finding]:
+        grade = find_grade(run, self.settings)
+        sql = _REPEATED.format(grade=grade.sql if grade else "NULL", failed=FAILED)
+        repeated = run.query(sql, least=self.options.min_questions, share=self.options.min_share)
+        is_classification = len(repeated) > 1 and repeated["share"].sum() >= _LABELS_COVER
+        for group in repeated.iter_rows(named=True):
+            positions = group["positions"]
+            if len(positions) >= self.options.min_questions:
+                sample = dict(run.exchanges(positions[:: -(-len(positions) // _SAMPLE)]))
+                if not _is_label(list(sample.values()), group, is_classification):
+                    yield from self._flag(positions, sample)
+
+    def _flag(self, positions: list[int], sample: dict[int, Exchange]) -> Iterator[Finding]:
+        answer = next(iter(sample.values())).answer or ""
+        topic = _stems(answer[:_QUESTION_CHARS])
+        asked = {at: _stems((exchange.question or "")[-_QUESTION_CHARS:]) for at, exchange in sample.items()}
+        on_topic = {at for at, stems in asked.items() if _speaks_to(topic, stems)}
+        unrelated = _unrelated({at: stems for at, stems in asked.items() if at not in on_topic})
+        if len(unrelated) < self.options.min_questions or len(on_topic) * 2 > len(sample):
+            return
+        flagged = [position for position in positions if position not in on_topic]
+        message = f"The same reply is given {len(flagged):,} times, to unrelated questions."
+        for position in flagged:
+            others = [sample[other] for other in unrelated[:3] if other != position][:2]
+            details = [f"Also to {other.id}: {shortened((other.question or '')[-120:])}" for other in others]
+            finding = self.finding(message, answer, (0, min(len(answer), 200)), details=details)
+            finding.position = position
+            yield finding
+
+
+def _is_label(sample: list[Exchange], group: dict[str, Any], is_classification: bool) -> bool:
+    """Whether the reply is one of a few possible ones, and so recurs in any sound run."""
+    reply = unwrap((sample[0].answer or "")[:_QUESTION_CHARS])
+    if len(reply.split()) > _LONGEST_LABEL:
+        return False
+    if quantity(reply):
+        return bool(group["share"] < 0.5 or group["passed"] * 4 > len(group["positions"]))
+    if choice(reply) or truth(reply) is not None or reply[:1] in "{[" or is_classification or group["passed"]:
+        return True
+    prompt = " ".join([sample[0].question or "", *(context.text for context in sample[0].contexts)])
+    return b" %s " % key(reply) in b" %s " % b" ".join(words(prompt)) and bool(key(reply))
+
+
+def _stems(text: str) -> set[bytes]:
+    language = language_of(text)
+    stems = {language.stem(word) for word in words(text) if word not in language.stop_words}
+    return stems or {character.encode() for character in text if character.isalnum()}  # a script that does not fold
+
+
+def _speaks_to(reply: set[bytes], question: set[bytes]) -> bool:
+    """A long question shares a word with any reply by chance."""
+    shared = sum(not stem.isdigit() for stem in reply & question)
+    return shared > 0 and shared * 4 >= min(len(reply), len(question))
+
+
+def _unrelated(questions: dict[int, set[bytes]]) -> list[int]:
+    """Some questions of which no two are alike, once the words of their common template are set aside."""
+    counts = Counter(stem for stems in questions.values() for stem in stems)
+    template = {stem for stem, count in counts.items() if count == len(questions)}
+    chosen: dict[int, set[bytes]] = {}
+    for position, stems in questions.items():
+        own = stems - template
+        if own and all(len(own & other) * 2 < len(own | other) for other in chosen.values()):
+            chosen[position] = own
+    return list(chosen)

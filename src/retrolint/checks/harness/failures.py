@@ -1,0 +1,41 @@
+"""Why a call failed, from the words of its error."""
+
+import re
+
+from retrolint.model.exchange import Exchange
+
+_CAUSES = {
+    "the rate limit or quota was reached": r"rate.?limit|too many requests|\b429\b|quota|resource.?exhausted|throttl",
+    "it timed out": r"time[d ]*-?out|deadline|\b(?:408|504)\b",
+    "the connection failed": r"connect|econn|refused|reset by|unreachable|getaddrinfo|name resolution|broken pipe"
+    r"|socket|\bssl|\beof\b|network|fetch failed",
+    "access was denied": r"\b40[13]\b|unauthori[sz]ed|forbidden|api.?key|authenticat|permission",
+    "the prompt was too long": r"context.?(?:length|window)|too (?:long|large)|\b413\b",
+    "the server failed": r"\b5[02]\d\b|server.?error|overloaded|unavailable|bad gateway|out of memory",
+    "the request was rejected": r"\b4\d\d\b|invalid.?request|bad.?request|not.?found",
+}
+# Harnesses often store `str(error)` where the answer should be. Only an answer that opens as an error does counts.
+_AS_ANSWER = re.compile(
+    r"""\s{0,4}(?: [\[<(]?(?:API[ _]|HTTP[ _]|LLM[ _])?(?i:error|exception)(?:[ ]code|[ ]\d{3})?[\]>):]
+                 | (?:\w+\.){0,4}\w{0,30}(?:Error|Exception|Timeout)[:(]
+                 | HTTPS?ConnectionPool\( | \[Errno[ ]-?\d+\] | HTTP[ ][45]\d\d: | \{\s*"error"\s*:
+                 | Traceback[ ]\(most | (?i:request[ ]failed|request[ ]timed[ ]out\.?$|connection[ ]error\.?$) )""",
+    re.VERBOSE,
+)
+_ABOUT_ERRORS = re.compile(r"error|exception|traceback|raise|status|\blog\b", re.IGNORECASE)
+_LONGEST_ERROR = 2000
+
+
+def cause_of(error: str) -> str | None:
+    text = error[:_LONGEST_ERROR]
+    return next((cause for cause, words in _CAUSES.items() if re.search(words, text, re.IGNORECASE)), None)
+
+
+def is_error_text(exchange: Exchange) -> bool:
+    """Whether the answer is a client's error message, and not a model's reply about one."""
+    answer = exchange.answer or ""
+    if len(answer) > _LONGEST_ERROR or not _AS_ANSWER.match(answer) or answer in exchange.expected:
+        return False
+    if exchange.finish_reason or exchange.earlier_calls or exchange.programs:
+        return False  # a server sent it, or it tells of a tool's error
+    return bool(cause_of(answer)) and not _ABOUT_ERRORS.search((exchange.question or "")[-_LONGEST_ERROR:])

@@ -1,0 +1,34 @@
+"""A passed answer that is not the gold."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from retrolint.checks.harness.matching import RIGHT, Match
+from retrolint.checks.harness.regrading import Regrading
+from retrolint.checks.outcome import Outcomes
+from retrolint.model.exchange import Exchange
+from retrolint.model.finding import Finding, Severity
+
+
+class FalsePass(Regrading):
+    stored = 1
+
+    @cached_property
+    def _outcomes(self) -> Outcomes:
+        return Outcomes(self.settings)
+
+    def dispute(self, exchange: Exchange, found: Match, severity: Severity) -> Iterator[Finding]:
+        if exchange.answerable is False or not found.gold.strip():
+            return
+        outcome = self._outcomes.of(exchange)
+        holds_gold = found.gold.strip().casefold() in (exchange.answer or "").casefold()
+        if outcome == "empty":
+            yield self.against_gold("Passed, though it is empty.", exchange, found, severity)
+        elif outcome == "abstained":
+            # Some harnesses pass an abstention on purpose. One that finds "no" in "I don't know" does not.
+            if holds_gold and found.verdict not in RIGHT:
+                yield self.against_gold("Passed, though it declines to answer.", exchange, found, "warning")
+        elif found.verdict in ("contradicts", "doubtful"):
+            cause = " It holds the gold's characters, which is all that a substring test asks." * holds_gold
+            severity = severity if found.verdict == "contradicts" else "warning"
+            yield self.against_gold(f"Passed, though it is not the gold.{cause}", exchange, found, severity)

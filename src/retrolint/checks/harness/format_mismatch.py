@@ -1,0 +1,23 @@
+"""A failed answer that is the gold but for formatting."""
+
+from collections.abc import Iterator
+
+from retrolint.checks.harness.matching import Match
+from retrolint.checks.harness.regrading import Regrading
+from retrolint.model.exchange import Exchange
+from retrolint.model.finding import Finding, Severity
+
+
+class FormatMismatch(Regrading):
+    stored = 0
+
+    def dispute(self, exchange: Exchange, found: Match, severity: Severity) -> Iterator[Finding]:
+        if not (exchange.answer or "").strip():
+            return
+        if found.verdict == "formatting":
+            message = f"Failed, though it equals the gold but for {found.difference}."
+            yield self.against_gold(message, exchange, found, severity)
+        elif found.verdict == "identical":  # the grade may rest on something else as well
+            yield self.against_gold("Failed, though it is identical to the gold.", exchange, found, "warning")
+        elif found.verdict == "stated":  # the task may have asked for the answer alone
+            yield self.against_gold("Failed, though the answer that it states is the gold.", exchange, found, "warning")

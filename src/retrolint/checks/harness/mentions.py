@@ -1,0 +1,72 @@
+"""Whether a reply in sentences gives the gold, where it marks no final answer."""
+
+import math
+import re
+from typing import Literal
+
+from retrolint.checks.harness.contradiction import is_rounding
+from retrolint.checks.harness.values import choice, quantity, tokens, truth
+from retrolint.text.number import Number
+from retrolint.text.numbers import numbers
+from retrolint.text.sentences import sentences
+
+Mention = Literal["mentioned", "undecided", "contradicts", "doubtful", "wrong"]
+
+_MARKED_CHOICE = re.compile(r"\(([A-J])\)|\b(?:[Oo]ption|[Cc]hoice) ([A-J])\b|\*\*([A-J])\b")
+_EXPRESSION = re.compile(r"[\d)]\s?[-+*/^×÷:]\s?[\d(]|sqrt|frac|π|\bpi\b")
+_ARTICLES = ("the", "a", "an")
+_NEGATIONS = (" not", ' n " t', ' isn " t', ' wasn " t', " never", " rather than", " instead of")
+_ENDS_CHARS = 3000
+
+
+def mention(answer: str, gold: str, question: str) -> Mention:
+    if len(answer) > 2 * _ENDS_CHARS:  # a reply answers at its start or at its end
+        answer = f"{answer[:_ENDS_CHARS]}\n{answer[-_ENDS_CHARS:]}"
+    if number := quantity(gold):
+        return _of_number(answer, gold, float(number.value), question)
+    if (letter := choice(gold)) and (marked := {"".join(groups) for groups in _MARKED_CHOICE.findall(answer)}):
+        return "mentioned" if marked == {letter} else "undecided" if letter in marked else "wrong"
+    if letter or truth(gold) is not None:
+        return "undecided"  # the word "no" or "a" in a sentence says nothing
+    return _of_words(answer, gold)
+
+
+def _of_number(answer: str, gold: str, value: float, question: str) -> Mention:
+    def is_gold(number: Number) -> bool:
+        return any(math.isfinite(reading) and is_rounding(reading, value) for reading in number.readings)
+
+    found = numbers(answer)
+    if not any(map(is_gold, found)):
+        if _EXPRESSION.search(answer) and len(answer) < 60:
+            return "undecided"
+        # Only the digits of the gold, inside another number, explain a pass.
+        inside = any(gold in answer[number.start : number.end] for number in found)
+        return "wrong" if not inside else "contradicts" if len(found) == 1 and not found[0].unit else "doubtful"
+    asked = {number.value for number in numbers(question)}
+    new = [number for number in found if number.value not in asked] or found
+    opening_end = next(iter(sentences(answer)), (0, 0))[1]
+    if is_gold(new[-1]) or is_gold(found[-1]) or (is_gold(new[0]) and new[0].start < opening_end):
+        return "doubtful" if _is_denied(_words(answer), _words(gold)) else "mentioned"
+    return "undecided"
+
+
+def _of_words(answer: str, gold: str) -> Mention:
+    ours, theirs = _words(answer), _words(gold)
+    if f"{theirs} " in f"{ours} ":
+        return "doubtful" if _is_denied(ours, theirs) else "mentioned"
+    our_words, their_words = ({word for word in text.split() if word.isalnum()} for text in (ours, theirs))
+    reordered = our_words == their_words and len(our_words) > 2  # a sorted list, perhaps
+    # Part of a name, or its words in another order, may well be right.
+    return "undecided" if not reordered and (our_words < their_words or their_words <= our_words) else "wrong"
+
+
+def _words(text: str) -> str:
+    """Each token after a space, without articles, emphasis or hyphens between words."""
+    kept = tokens(re.sub(r"(?<=[^\W\d])-(?=[^\W\d])|\*\*", " ", text).casefold())
+    return "".join(f" {token}" for token in kept if token not in _ARTICLES or len(kept) == 1)
+
+
+def _is_denied(answer: str, gold: str) -> bool:
+    """Whether every mention follows a negation."""
+    *before, _ = f"{answer} ".split(f"{gold} ")
+    return bool(before) and all(text.endswith(_NEGATIONS) for text in before)
