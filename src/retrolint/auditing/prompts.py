@@ -1,11 +1,15 @@
 """The prompt as it was sent, and the part of it that a run's exchanges share."""
 
+import hashlib
 import os
 from collections.abc import Iterable
+from contextlib import suppress
+
+import msgspec
 
 from retrolint.model.exchange import Exchange
 from retrolint.readers.bodies import read_bodies
-from retrolint.store.configurations import INPUT
+from retrolint.store.configurations import INPUT, canonical
 from retrolint.store.database import Store
 from retrolint.store.loading import load_exchanges
 
@@ -16,7 +20,12 @@ _GIVEN = (*_INSTRUCTING, "user", "document")
 
 def as_sent(exchange: Exchange) -> Exchange:
     """A record's flat fields can leave out the instructions, so the request counts where there is one."""
-    return read_bodies({"request": exchange.request.content.decode()})[0] if exchange.request else exchange
+    sent = read_bodies({"request": exchange.request.content.decode()})[0] if exchange.request else exchange
+    for context in sent.contexts:
+        if context.role == "tools":
+            with suppress(msgspec.DecodeError):
+                context.text = canonical(context.text)
+    return sent if sent.question or sent.contexts else exchange
 
 
 def prompt_texts(sent: Exchange) -> list[str]:
@@ -28,17 +37,24 @@ def sent_at(store: Store, run_id: int, positions: Iterable[int]) -> dict[int, Ex
     return {position: as_sent(exchange) for position, exchange in load_exchanges(store, run_id, positions)}
 
 
-def template(store: Store, run_id: int) -> str:
-    """The instructions, tools and wording that all prompts share, going by a sample that row order cannot change."""
-    rows = store.rows(
-        f"SELECT min(position) FROM records WHERE run_id = $run GROUP BY {INPUT} ORDER BY {INPUT} LIMIT {SAMPLE}",
-        run=run_id,
-    )
-    sample = list(sent_at(store, run_id, [position for (position,) in rows]).values())
+def sample_positions(store: Store, run_id: int) -> list[int]:
+    """Exchanges with different prompts, chosen so that the order of the log does not matter."""
+    sql = f"SELECT min(position) FROM records WHERE run_id = $run GROUP BY {INPUT} ORDER BY {INPUT} LIMIT {SAMPLE}"
+    return [position for (position,) in store.rows(sql, run=run_id)]
+
+
+def prompt_hash(store: Store, run_id: int, positions: Iterable[int]) -> str | None:
+    """Of the instructions, tools and wording that these prompts share."""
+    sample = list(sent_at(store, run_id, positions).values())
     instructions = ["\n".join(c.text for c in sent.contexts if c.role in _INSTRUCTING) for sent in sample]
     # In a lone question there is no telling the template from what was filled in.
     questions = [sent.question or "" for sent in sample] if len(sample) > 1 else []
-    return "\n".join(filter(None, [_shared(instructions), _shared(questions)]))
+    shared = "\n".join(filter(None, [_shared(instructions), _shared(questions)]))
+    return short_hash(shared) if shared else None
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
 def _shared(texts: list[str]) -> str:

@@ -1,12 +1,11 @@
 """Each run's stamp, derived from its exchanges, and where the configuration changed between two runs."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct
 
-from retrolint.auditing.prompts import SAMPLE, prompt_texts, sent_at, template
+from retrolint.auditing.prompts import SAMPLE, prompt_hash, prompt_texts, sample_positions, sent_at, short_hash
 from retrolint.store.configurations import INPUT, SEED, as_shown, parameter_values, setups
 from retrolint.store.database import Store
 from retrolint.store.runs import Run
@@ -14,7 +13,7 @@ from retrolint.store.runs import Run
 _VALUES_SHOWN = 3
 _VALUE_CHARS = 40
 # How far the mean context size must move to count as a change: on the same items, and on other ones.
-_PAIRED_TOLERANCE, _UNPAIRED_TOLERANCE = 0.02, 0.25
+RESIZED, _RESIZED_UNPAIRED = 0.02, 0.25
 
 
 class Stamp(Struct, kw_only=True):
@@ -52,7 +51,6 @@ def stamp_of(store: Store, run: Run) -> Stamp:
     with store.opened():
         found, extra = setups(store, run.run_id), _extra(store, run)
         [(chars,)] = store.rows("SELECT round(avg(context_chars)) FROM records WHERE run_id = $run", run=run.run_id)
-        shared = template(store, run.run_id)
         # What the user states stands in for what the log lacks.
         stated = {name: extra.pop(name, []) for name in ("model", "revision", "seed")}
         return Stamp(
@@ -61,7 +59,7 @@ def stamp_of(store: Store, run: Run) -> Stamp:
             fingerprint=_distinct(store, run, "fingerprint"),
             params=parameter_values(found),
             seed=_distinct(store, run, SEED) or stated["seed"],
-            prompt=hashlib.sha256(shared.encode()).hexdigest()[:8] if shared else None,
+            prompt=prompt_hash(store, run.run_id, sample_positions(store, run.run_id)),
             context_chars=int(chars) if chars else None,
             extra=extra,
         )
@@ -88,7 +86,7 @@ def brief(values: list[str]) -> str:
 def _shortened(value: str) -> str:
     """A schema or a grammar is prompt text, and too long for a table. Its hash still shows when it changes."""
     if len(value) > _VALUE_CHARS and (value[0] in "{[" or " " in value):
-        return "#" + hashlib.sha256(value.encode()).hexdigest()[:8]
+        return "#" + short_hash(value)
     return value
 
 
@@ -117,11 +115,11 @@ def _changed_input(store: Store, a: Step, b: Step) -> list[str]:
     )
     prompt = a.stamp.prompt != b.stamp.prompt
     if not sample:
-        resized = abs(b.stamp.context_chars / a.stamp.context_chars - 1) > _UNPAIRED_TOLERANCE
+        resized = abs(b.stamp.context_chars / a.stamp.context_chars - 1) > _RESIZED_UNPAIRED
         return ["prompt"] * prompt + ["context_chars"] * resized
     if not differing and not (prompt and _prompts_differ(store, a.run, b.run, sample)):
         return []
-    resized = abs(after - before) > _PAIRED_TOLERANCE * before
+    resized = abs(after - before) > RESIZED * before
     return ["prompt"] * prompt + ["context_chars"] * resized or ["inputs"]
 
 

@@ -21,7 +21,8 @@ SETTINGS = f"json_merge_patch(params, '{_DROPPED}')::VARCHAR"
 SEED = "nullif(nullif(coalesce(params ->> 'seed', records.stamp ->> 'seed'), '-1'), '4294967295')"
 INSTRUCTIONS = "hash([c.hash FOR c IN contexts IF c.role IN ('system', 'tools')])"
 # What the model said earlier, and what tools or a search on the server made of it, differs between true repeats.
-GIVEN = """[c.hash FOR c IN contexts IF c.role IN ('system', 'tools', 'user')
+# Tool definitions are left out too, as their hash depends on the order of their keys.
+GIVEN = """[c.hash FOR c IN contexts IF c.role IN ('system', 'user')
             OR (c.role = 'document' AND (hidden IS NULL OR request IS NULL))]"""
 INPUT = f"hash(question_hash, {GIVEN})"
 
