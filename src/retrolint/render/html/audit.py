@@ -3,7 +3,9 @@
 from typing import BinaryIO
 
 from retrolint.auditing.audit import Audit
+from retrolint.render import harness_wording
 from retrolint.render.formats import ReportOptions
+from retrolint.render.html import audit_charts
 from retrolint.render.html.details import embed_details
 from retrolint.render.html.listing import columns, ordered
 from retrolint.render.html.overview import Overview
@@ -35,6 +37,8 @@ def write(audit: Audit, out: BinaryIO, options: ReportOptions) -> None:
             data=data,
             audit=audit,
             overview=overview,
+            figures=audit_charts,
+            harness_wording=harness_wording,
             details=details,
             listed=len(rows),
             context=options.context,

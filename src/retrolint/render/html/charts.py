@@ -33,6 +33,23 @@ class Axis:
 
 
 @dataclass
+class Bar:
+    label: str
+    value: float
+    text: str
+    start: float = 0
+    tone: str = "accent"
+    detail: str = ""  # read out, and shown on hover
+    link: str = ""
+
+
+@dataclass
+class Bars:
+    rows: list[Bar]
+    axis: Axis
+
+
+@dataclass
 class Point:
     x: float
     y: float

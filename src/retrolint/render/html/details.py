@@ -1,6 +1,6 @@
 """The texts and findings that the audit report carries: all of a small audit's, and the riskiest of a large one's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,7 +46,7 @@ def embed_details(audit: Audit, rows: pl.DataFrame, options: ReportOptions) -> D
     details = Details()
     for row, rank, detail in _loaded(audit, chosen):
         texts_before = len(details.texts)
-        encoded = msgspec.json.encode(_exchange(detail, details, allowance, options.context))
+        encoded = msgspec.json.encode(_exchange(detail, details, allowance, options.context, audit.notes))
         details.size += _embedded_size(encoded)
         if options.limit is None and details.size > room:
             while len(details.texts) > texts_before:
@@ -80,11 +80,11 @@ def _embedded_size(encoded: bytes) -> int:
     return len(encoded) + 5 * encoded.count(b"<") + 10
 
 
-def _exchange(detail: Detail, details: Details, allowance: int, context: bool) -> dict[str, Any]:
+def _exchange(detail: Detail, details: Details, allowance: int, context: bool, notes: Mapping[str, str]) -> dict[str, Any]:
     exchange = detail.exchange
     fields: dict[str, Any] = {
         "answer": exchange.answer,
-        "findings": [_finding(finding, context) for finding in detail.findings],
+        "findings": [_finding(finding, context, notes.get(finding.key)) for finding in detail.findings],
         "model": exchange.model,
         "place": exchange.file and ":".join(str(part) for part in (exchange.file, exchange.line) if part),
         "expected": exchange.expected,
@@ -122,13 +122,14 @@ def _given(detail: Detail, details: Details, allowance: int) -> list[dict[str, A
     return [_filled(source) for source in sources]
 
 
-def _finding(finding: Finding, context: bool) -> dict[str, Any]:
+def _finding(finding: Finding, context: bool, note: str | None) -> dict[str, Any]:
     evidence = dict(finding.evidence) if context else {}
     evidence.pop("look_for", None)
     if isinstance(passage := evidence.get("nearest"), Passage):
         evidence["nearest"] = (-1 if passage.context is None else passage.context, passage.start, passage.end)
     text = finding.text if finding.start is None else None  # the page cuts it from the answer
-    return _filled(msgspec.structs.asdict(finding) | {"text": text, "evidence": _filled(evidence), "position": None})
+    changes = {"text": text, "evidence": _filled(evidence), "note": note, "position": None}
+    return _filled(msgspec.structs.asdict(finding) | changes)
 
 
 def _filled(fields: dict[str, Any]) -> dict[str, Any]:

@@ -1,24 +1,18 @@
-"""The summary of the audit report: totals over all runs, its headline, and its plots."""
+"""The summary of the audit report: totals over all runs, and its headline."""
 
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import urlencode
 
 import msgspec
 import polars as pl
 
 from retrolint.auditing.audit import Audit
-from retrolint.auditing.measures import Measure
+from retrolint.auditing.stamps import Step, history
 from retrolint.auditing.summary import RuleCount, RunSummary, rule_counts
 from retrolint.model.finding import SEVERITIES, Finding
 from retrolint.render import wording
-from retrolint.render.html import charts
-from retrolint.render.html.charts import Plot, Point, Series
-
-_TRENDS = 6
-_TERMS = 10
 
 
 @dataclass
@@ -91,61 +85,13 @@ class Overview:
 
     def meaning(self, summary: RunSummary, name: str) -> str:
         spec = self.audit.workspace.ruleset.measures.get(name)
-        return "A score stored in the log." if name in summary.stored else spec.summary if spec else ""
+        return "stored in the log" if name in summary.stored else spec.summary if spec else ""
 
     @cached_property
-    def leaked(self) -> tuple[list[dict[str, object]], charts.Axis]:
-        """Bars for the commonest names, and their axis."""
-        terms = self.audit.leaked.head(_TERMS)
-        bars = [
-            {
-                "label": term,
-                "value": answers,
-                "text": f"{answers:,}",
-                "title": ", ".join(f"{run['answers']:,} in {run['run']}" for run in runs),
-                "link": "#" + urlencode({"view": "exchanges", "term": term.lower()}),
-            }
-            for term, answers, runs in terms.select("term", "answers", "runs").iter_rows()
-        ]
-        return bars, charts.counts(terms["answers"], "answers")
-
-    @cached_property
-    def trends(self) -> dict[str, Plot]:
-        """A plot for each measure that several runs have."""
-        summaries = self.audit.summaries
-        runs = Counter(name for summary in summaries for name, measure in summary.measures.items() if measure.n)
-        names = [name for name, count in runs.items() if count > 1][:_TRENDS]
-        x = charts.named([summary.name for summary in summaries], "run")
-        plots = {}
-        for name in names:
-            points = _points([(summary.name, summary.measures.get(name)) for summary in summaries])
-            y = charts.linear([0, *charts.extent(points)])
-            plots[name] = Plot(f"{name} in each run, with 95% intervals", x, y, [Series(name, points)])
-        return plots
-
-    def by_context_size(self, summary: RunSummary) -> Plot | None:
-        bands = summary.by_context_size
-        if not bands:
-            return None
-        labels = [f"{band.low:,} to {band.high:,} characters" for band in bands]
-        names = list(bands[0].measures)[:2]
-        series = []
-        for index, (name, tone) in enumerate(zip(names, ("accent", "second"), strict=False)):
-            shift = (index - (len(names) - 1) / 2) * 0.12  # so that intervals do not hide each other
-            measures = [(f"{name}, {label}", band.measures[name]) for label, band in zip(labels, bands, strict=True)]
-            series.append(Series(name, _points(measures, shift), tone))
-        x = charts.named([f"≤{charts.compact(band.high, 3)}" for band in bands], "characters in the prompt")
-        y = charts.linear([0, *(value for one in series for value in charts.extent(one.points))], percent=True)
-        return Plot("Leak rate by size of the prompt, with 95% intervals", x, y, series)
+    def steps(self) -> list[Step]:
+        """Each run with its stamp, and what changed since the one before."""
+        return history(self.audit.workspace.store, self.audit.runs)
 
 
 def _verb(count: int, one: str, many: str) -> str:
     return one if count == 1 else many
-
-
-def _points(measures: list[tuple[str, Measure | None]], shift: float = 0) -> list[Point]:
-    return [
-        Point(index + shift, measure.mean, f"{label}: {wording.with_error(measure)}, n = {measure.n:,}", measure.ci)
-        for index, (label, measure) in enumerate(measures)
-        if measure and measure.mean is not None
-    ]
