@@ -15,7 +15,7 @@ WRITERS = {
         "json": "json.audit",
         "html": "html.audit",
     },
-    "Retrieval": {"text": "text.retrieval", "json": "json.retrieval"},
+    "Retrieval": {"text": "text.retrieval", "json": "json.retrieval", "html": "html.retrieval"},
     "Item": {"text": "text.item", "json": "json.item"},
     "DataFrame": {name: f"{name}.table" for name in ("text", "json", "markdown", "csv", "parquet")},
 }
