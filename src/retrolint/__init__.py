@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from retrolint.api.audit import show as show
     from retrolint.api.reports import write_report as write_report
     from retrolint.api.retrieval import retrieval as retrieval
+    from retrolint.api.review import import_decisions as import_decisions
+    from retrolint.api.review import review_queue as review_queue
     from retrolint.api.rules import rules as rules
     from retrolint.api.rules import test_rules as test_rules
     from retrolint.api.runs import runs as runs
@@ -22,9 +24,11 @@ _HOMES = {
     "RetrolintError": "model.errors",
     "audit": "api.audit",
     "export": "api.store",
+    "import_decisions": "api.review",
     "ingest": "api.store",
     "remove": "api.store",
     "retrieval": "api.retrieval",
+    "review_queue": "api.review",
     "rules": "api.rules",
     "runs": "api.runs",
     "show": "api.audit",

@@ -25,7 +25,8 @@ def with_decisions(workspace: Workspace, runs: list[Run], decisions: Decisions) 
             runs=run_ids,
             rules=list({decision.rule for decision in allowed}),
         )
-        reviews = dict.fromkeys(found.filter(decisions.is_allowed())["key"], "dismissed") | reviews
+        for key in found.filter(decisions.is_allowed())["key"]:
+            reviews.setdefault(key, "dismissed")
     return Audit(workspace, runs, reviews, notes=decisions.notes(), unmatched=_unmatched(workspace, runs, decisions))
 
 

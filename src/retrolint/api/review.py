@@ -1,0 +1,40 @@
+"""Deciding findings."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Unpack
+
+from retrolint.api.audit import audit
+from retrolint.api.options import Options, open_workspace
+from retrolint.api.rules import find_rules
+from retrolint.auditing.workspace import Source
+from retrolint.model.errors import RetrolintError
+from retrolint.model.finding import Severity
+from retrolint.review.changes import merge
+from retrolint.review.file import DecisionsFile
+from retrolint.review.queue import Queue
+
+
+def review_queue(
+    *sources: Source,
+    baseline: Source | None = None,
+    only: Sequence[str] = (),
+    min_severity: Severity = "warning",
+    **options: Unpack[Options],
+) -> Queue:
+    """The candidates of logs or stored runs. `only` narrows them to some rules or packs, without a new audit."""
+    rules = [rule.name for rule in find_rules(*([only] if isinstance(only, str) else only), **options)]
+    result = audit(*sources, baseline=baseline, **options)
+    return Queue(result, DecisionsFile(result.workspace.settings.decisions), rules, min_severity)
+
+
+def import_decisions(path: str | Path) -> tuple[int, int]:
+    """Merges another decisions file, such as the HTML report's, into the project's.
+
+    Returns how many decisions were taken, and how many were there already or are overruled by later ones.
+    """
+    if not Path(path).exists():
+        raise RetrolintError(f"--import: {path} does not exist.")
+    incoming = DecisionsFile(path).read()
+    taken = len(merge(DecisionsFile(open_workspace({}).settings.decisions), incoming))
+    return taken, len(incoming) - taken

@@ -1,0 +1,136 @@
+"""The findings of an audit as candidates to decide."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from retrolint.auditing.audit import Audit
+from retrolint.model.errors import RetrolintError
+from retrolint.model.finding import SEVERITIES, Severity
+from retrolint.model.toml import choices
+from retrolint.review.changes import Change, record
+from retrolint.review.decisions import FORMAT_VERSION, Decision, State
+from retrolint.review.file import DecisionsFile
+
+_LISTED = ["key", "run", "id", "scope", "repeat", "risk", "severity", "rule", "text", "message"]
+_TEXT_CHARS = 80
+_TERMS_SUGGESTED = 5_000
+
+
+@dataclass
+class Queue:
+    """Each method reads the decisions file anew, and each decision is saved as it is made.
+
+    A `target` is a finding's key, or a term, which stands for its findings in any letter case.
+    """
+
+    audit: Audit
+    file: DecisionsFile
+    rules: Sequence[str]  # those whose findings count
+    min_severity: Severity = "warning"  # of the candidates; a target may be of any
+
+    @cached_property
+    def findings(self) -> pl.DataFrame:
+        """Each key once, in the order to read them, with those of an answer together.
+
+        `candidate` numbers what is decided at once: every place where a rule flags one term in one answer.
+        """
+        found = self.audit.ranked.filter(pl.col("rule").is_in(self.rules), pl.col("key").is_first_distinct())
+        found = found.drop("review").with_row_index("rank").with_columns(term=pl.col("text").str.to_lowercase())
+        found = found.with_columns(
+            answer=pl.min("rank").over("run", "position"),
+            candidate=pl.min("rank").over("run", "position", "rule", pl.coalesce("term", "key")),
+        )
+        return found.sort("answer", "candidate", "rank")
+
+    def open(self) -> pl.DataFrame:
+        """The rows of `findings` that wait for a decision."""
+        severe = pl.col("severity").is_in(SEVERITIES[SEVERITIES.index(self.min_severity) :])
+        return self.findings.filter(severe, self.file.read().is_open())
+
+    def candidates(self) -> pl.DataFrame:
+        """The open findings, riskiest first."""
+        note = pl.col("key").replace_strict(self.file.read().notes(), default=None, return_dtype=pl.String)
+        return self.open().select(_LISTED, note=note)
+
+    def groups(self) -> pl.DataFrame:
+        """The open terms that are in several answers, commonest first."""
+        groups = self.open().drop_nulls("term").group_by("rule", folded="term")
+        counted = groups.agg(term=pl.min("text"), answers=pl.n_unique("candidate")).filter(pl.col("answers") > 1)
+        return counted.select("term", "rule", "answers").sort(-pl.col("answers").cast(int), "term", "rule")
+
+    def unmatched(self) -> pl.DataFrame:
+        """The decisions that match no finding any more."""
+        return self.audit.unmatched.filter(pl.col("key").is_in(list(self.file.read().reviews())))
+
+    def confirm(self, *targets: str, note: str | None = None) -> int:
+        """Returns how many findings that decided. A term leaves alone those that are decided already."""
+        return len(self.decide(self._undecided(targets), "confirmed", note))
+
+    def dismiss(self, *targets: str, note: str | None = None) -> int:
+        """Like `confirm`."""
+        return len(self.decide(self._undecided(targets), "dismissed", note))
+
+    def allow(self, *terms: str, note: str | None = None) -> int:
+        """Dismisses the terms in this and every later run, for the rules that flag them here."""
+        rows = self._find(terms, pl.col("term").is_in(_folded(terms)))
+        waiting = rows.filter(self.file.read().is_open())
+        self.allow_terms_of(rows, note)
+        return len(waiting)
+
+    def reopen(self, *targets: str, note: str | None = None) -> int:
+        """Takes back decisions. A term also stops being allowed."""
+        decisions, terms = self.file.read(), _folded(targets)
+        allowed = [one for one in decisions.allowed() if one.subject[1] in terms and one.rule in self.rules]
+        known = {one.subject[1] for one in allowed}
+        rows = self._find([target for target in targets if target.lower() not in known], _named(targets))
+        decided = rows.filter(~decisions.is_open())
+        taken_back = [Decision(v=FORMAT_VERSION, decision="open", term=a.term, rule=a.rule, note=note) for a in allowed]
+        own = rows.filter(pl.col("key").is_in(list(decisions.reviews())))
+        record(self.file, taken_back + _about_findings(own, "open", note))
+        return len(decided.filter(self.file.read().is_open()))
+
+    def prune(self) -> int:
+        """Deletes the decisions that `unmatched` lists."""
+        keys = self.unmatched()["key"]
+        with self.file.editing() as decisions:
+            return sum(decisions.pop(key, None) is not None for key in keys)
+
+    def decide(self, rows: pl.DataFrame, state: State, note: str | None = None) -> Change:
+        """For rows of `findings`."""
+        return record(self.file, _about_findings(rows, state, note))
+
+    def allow_terms_of(self, rows: pl.DataFrame, note: str | None = None) -> Change:
+        terms = rows.unique(["rule", "term"], keep="first", maintain_order=True).select("rule", "text").iter_rows()
+        allowed = [Decision(v=FORMAT_VERSION, decision="allowed", term=t, rule=rule, note=note) for rule, t in terms]
+        return record(self.file, allowed)
+
+    def _undecided(self, targets: Sequence[str]) -> pl.DataFrame:
+        return self._find(targets, _named(targets)).filter(pl.col("key").is_in(targets) | self.file.read().is_open())
+
+    def _find(self, required: Sequence[str], named: pl.Expr) -> pl.DataFrame:
+        """A slip in one target decides none of them."""
+        rows = self.findings.filter(named)
+        found = {*rows["key"], *rows["term"]}
+        for target in required:
+            if target.lower() not in found:
+                terms = self.findings["text"].drop_nulls().unique(maintain_order=True).head(_TERMS_SUGGESTED)
+                hint = choices(target, terms.to_list())
+                hint = hint if "Did you mean" in hint else " --list shows the findings."
+                raise RetrolintError(f"No finding here goes by '{target}'.{hint}")
+        return rows
+
+
+def _folded(targets: Sequence[str]) -> list[str]:
+    return [target.lower() for target in targets]
+
+
+def _named(targets: Sequence[str]) -> pl.Expr:
+    return pl.col("key").is_in(_folded(targets)) | pl.col("term").is_in(_folded(targets))
+
+
+def _about_findings(rows: pl.DataFrame, state: State, note: str | None) -> list[Decision]:
+    facts = rows.select("key", "rule", pl.col("text").str.head(_TEXT_CHARS), "id")
+    return [Decision(v=FORMAT_VERSION, decision=state, note=note, **row) for row in facts.iter_rows(named=True)]

@@ -1,0 +1,124 @@
+"""One sitting: the candidates one after another, with skips and undo."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from retrolint.auditing.details import Detail
+from retrolint.model.errors import RetrolintError
+from retrolint.model.finding import Finding, Review
+from retrolint.review.changes import Change, undo
+from retrolint.review.queue import Queue
+
+_PAGE_ANSWERS = 12
+_PAGE_CHARS = 2_000_000
+
+
+@dataclass
+class Card:
+    """A candidate, with all that it takes to judge it."""
+
+    run: str
+    detail: Detail | None  # None for a finding about a whole run
+    findings: list[Finding]  # every place where the answer has the term
+    later: list[Finding]  # the answer's other open findings
+    group: int  # how many open answers have the term, with this one
+    note: str | None
+    left: int  # candidates, with this one
+
+
+@dataclass
+class Step:
+    action: str  # confirmed, dismissed, allowed, skipped or noted
+    candidates: list[int]
+    text: str | None
+    change: Change = field(default_factory=list)
+
+
+class Walk:
+    """The store is opened only to fetch a page of answers, so other commands can use it between keys."""
+
+    def __init__(self, queue: Queue) -> None:
+        self.queue = queue
+        self.steps: list[Step] = []
+        self._waiting = self._shown = queue.findings.clear()
+        self._page: dict[tuple[str, int], Detail] = {}
+
+    def next_card(self) -> Card | None:
+        """The first candidate that nobody has decided and that was not skipped. The actions below apply to it."""
+        skipped = [number for step in self.steps if step.action == "skipped" for number in step.candidates]
+        self._waiting = self.queue.open().filter(~pl.col("candidate").is_in(skipped))
+        if self._waiting.is_empty():
+            return None
+        first = self._waiting.row(0, named=True)
+        self._shown = self._waiting.filter(candidate=first["candidate"])
+        detail = None if first["position"] is None else self._detail(first["run"], first["position"])
+        known = detail.findings if detail else self._about_run(first["run"])
+        keys, others = set(self._shown["key"]), set(self._rest_of_answer()["key"])
+        if not any(finding.key in keys for finding in known):
+            raise RetrolintError("Another command changed this run's findings. Start the review again.")
+        return Card(
+            run=first["run"],
+            detail=detail,
+            findings=[finding for finding in known if finding.key in keys],
+            later=[finding for finding in known if finding.key in others - keys],
+            group=self._group()["candidate"].n_unique(),
+            note=self._note(),
+            left=self._waiting["candidate"].n_unique(),
+        )
+
+    def decide(self, review: Review, group: bool = False) -> None:
+        rows = self._group() if group else self._shown
+        self._did(review, rows, self.queue.decide(rows, review, self._note()))
+
+    def allow(self) -> None:
+        self._did("allowed", self._group(), self.queue.allow_terms_of(self._shown, self._note()))
+
+    def skip(self, answer: bool = False) -> None:
+        self._did("skipped", self._rest_of_answer() if answer else self._shown, [])
+
+    def write_note(self, note: str) -> None:
+        """Saved at once, and kept by the decision that follows."""
+        if note != (self._note() or ""):
+            self._did("noted", self._shown, self.queue.decide(self._shown.filter(self._still_open()), "open", note))
+
+    def undo(self) -> Step | None:
+        if not self.steps:
+            return None
+        undo(self.queue.file, self.steps[-1].change)
+        return self.steps.pop()
+
+    def tally(self) -> Counter[str]:
+        """Candidates by what was done with them."""
+        return Counter(step.action for step in self.steps if step.action != "noted" for _ in step.candidates)
+
+    def _did(self, action: str, rows: pl.DataFrame, change: Change) -> None:
+        self.steps.append(Step(action, rows["candidate"].unique().to_list(), self._shown["text"][0], change))
+
+    def _still_open(self) -> pl.Expr:
+        """A colleague may have decided some while the card was on the screen."""
+        return self.queue.file.read().is_open()
+
+    def _group(self) -> pl.DataFrame:
+        rule, term = self._shown.select("rule", "term").row(0)
+        return self._shown if term is None else self._waiting.filter(self._still_open(), rule=rule, term=term)
+
+    def _rest_of_answer(self) -> pl.DataFrame:
+        return self._waiting.filter(answer=self._shown["answer"][0])
+
+    def _note(self) -> str | None:
+        decision = self.queue.file.read().get(self._shown["key"][0])
+        return decision.note if decision else None
+
+    def _about_run(self, run: str) -> list[Finding]:
+        return next(summary.findings for summary in self.queue.audit.summaries if summary.name == run)
+
+    def _detail(self, run: str, position: int) -> Detail:
+        if (run, position) not in self._page:
+            audit, place = self.queue.audit, ["run", "position"]
+            coming = self._waiting.filter(pl.col("answer").is_first_distinct()).head(_PAGE_ANSWERS).select(place)
+            rows = coming.join(audit.exchanges, on=place, maintain_order="left")
+            rows = rows.filter(pl.col("context_chars").cum_sum().shift(fill_value=0) < _PAGE_CHARS)
+            self._page = {(detail.run, detail.position): detail for detail in audit.details(rows)}
+        return self._page[run, position]
