@@ -13,6 +13,11 @@ WRITERS = {
     "Audit": {
         "text": "text.audit",
         "json": "json.audit",
+        "markdown": "markdown.audit",
+        "csv": "csv.audit",
+        "parquet": "parquet.audit",
+        "junit": "junit.audit",
+        "sarif": "sarif.audit",
         "html": "html.audit",
     },
     "Retrieval": {"text": "text.retrieval", "json": "json.retrieval", "html": "html.retrieval"},

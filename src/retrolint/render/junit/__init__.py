@@ -1,0 +1,1 @@
+"""Reports for the test pages of CI servers."""
