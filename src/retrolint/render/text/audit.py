@@ -126,7 +126,8 @@ def _print_findings(console: Console, audit: Audit, options: ReportOptions, help
         facts = filter(None, ["" if detail.risk is None else f"risk {detail.risk:.2f}", place])
         console.print(Text.assemble(plain(label, "bold"), "  ", plain("  ".join(facts), "dim")), soft_wrap=True)
         standing = [finding for finding in detail.findings if finding.review != "dismissed"]
-        standing.sort(key=lambda finding: -SEVERITIES.index(finding.severity))
+        # Of equally severe findings, the narrowest is the quickest to judge.
+        standing.sort(key=lambda f: (-SEVERITIES.index(f.severity), f.text is None, len(f.text or "") // 40))
         shown = standing[:_FINDINGS_EACH] if options.limit is None else standing
         for finding in shown:
             print_finding(

@@ -1,8 +1,8 @@
 """A console on which payload text stays text."""
 
-import codecs
 import re
 from collections.abc import Iterable, Sequence
+from encodings import utf_8
 from typing import IO, BinaryIO, cast
 
 from rich.console import Console, RenderableType
@@ -24,9 +24,14 @@ class _Console(Console):
         raise BrokenPipeError  # Rich would exit with 1, which here means that findings fail the run
 
 
+class _Lines(utf_8.StreamWriter):
+    def write(self, text: str) -> None:
+        super().write("\n".join(line.rstrip(" ") for line in text.split("\n")))  # Rich pads its blocks with spaces
+
+
 def console_for(out: BinaryIO) -> Console:
     """Strings are never read as markup. Pass payload text through `plain`, which disarms control characters."""
-    file = cast(IO[str], codecs.getwriter("utf-8")(out, "replace"))
+    file = cast(IO[str], _Lines(out, "replace"))
     console = _Console(file=file, markup=False, highlight=False, emoji=False)
     console.width = min(console.width, _WIDEST) if console.is_terminal else _WIDEST
     return console
