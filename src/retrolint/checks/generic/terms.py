@@ -1,15 +1,14 @@
 """Words and phrases from a list."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
 from retrolint.checks.generic._searching import Search, SearchOptions, Span, listed
+from retrolint.text.letters import UNSPACED, without_accents
 
 # Scripts that are written without spaces match character by character.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_TOKEN = re.compile(rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+|[^\s_\-‐‑*]")
+_TOKEN = re.compile(rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f])+|[^\s_\-‐‑*]")
 
 
 class TermsOptions(SearchOptions, kw_only=True):
@@ -50,5 +49,4 @@ class Terms(Search[TermsOptions]):
 
 @lru_cache(maxsize=1 << 15)
 def _plain(word: str, ignore_case: bool) -> str:
-    letters = unicodedata.normalize("NFKD", word.casefold() if ignore_case else word).replace("’", "'")
-    return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+    return without_accents(word.casefold() if ignore_case else word).replace("’", "'")

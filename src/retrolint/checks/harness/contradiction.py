@@ -39,10 +39,12 @@ def _between_numbers(ours: Quantity, theirs: Quantity, contains_gold: bool, ques
     our, their = float(ours.value), float(theirs.value)
     scales = (1, 100, 0.01) if ours.percent or theirs.percent or _SHARES.search(question) else (1,)
     whole = ours.value.denominator == theirs.value.denominator == 1
-    if not whole and any(is_rounding(our * scale, their) for scale in scales):
+    if ours.value == theirs.value:  # 2/4 for 1/2, or in another currency
         return None
-    if abs(our - their) <= abs(their) * _TOLERANCE:
-        return "doubtful" if whole or (contains_gold and theirs.value.denominator == 1) else None
+    if whole or (contains_gold and theirs.value.denominator == 1 and scales == (1,)):
+        return "doubtful" if abs(our - their) <= abs(their) * _TOLERANCE else "contradicts"
+    if any(abs(our * scale - their) <= abs(their) * _TOLERANCE for scale in scales):
+        return None
     return "contradicts"
 
 

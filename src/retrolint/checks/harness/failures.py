@@ -5,14 +5,14 @@ import re
 from retrolint.model.exchange import Exchange
 
 _CAUSES = {
-    "the rate limit or quota was reached": r"rate.?limit|too many requests|\b429\b|quota|resource.?exhausted|throttl",
-    "it timed out": r"time[d ]*-?out|deadline|\b(?:408|504)\b",
-    "the connection failed": r"connect|econn|refused|reset by|unreachable|getaddrinfo|name resolution|broken pipe"
+    "a rate limit or quota": r"rate.?limit|too many requests|\b429\b|quota|resource.?exhausted|throttl",
+    "a timeout": r"time[d ]*-?out|deadline|\b(?:408|504)\b",
+    "no connection": r"connect|econn|refused|reset by|unreachable|getaddrinfo|name resolution|broken pipe"
     r"|socket|\bssl|\beof\b|network|fetch failed",
-    "access was denied": r"\b40[13]\b|unauthori[sz]ed|forbidden|api.?key|authenticat|permission",
-    "the prompt was too long": r"context.?(?:length|window)|too (?:long|large)|\b413\b",
-    "the server failed": r"\b5[02]\d\b|server.?error|overloaded|unavailable|bad gateway|out of memory",
-    "the request was rejected": r"\b4\d\d\b|invalid.?request|bad.?request|not.?found",
+    "access denied": r"\b40[13]\b|unauthori[sz]ed|forbidden|api.?key|authenticat|permission",
+    "too long a prompt": r"context.?(?:length|window)|too (?:long|large)|\b413\b",
+    "a server error": r"\b5[02]\d\b|server.?error|overloaded|unavailable|bad gateway|out of memory",
+    "a rejected request": r"\b4\d\d\b|invalid.?request|bad.?request|not.?found",
 }
 # Harnesses often store `str(error)` where the answer should be. Only an answer that opens as an error does counts.
 _AS_ANSWER = re.compile(

@@ -6,11 +6,11 @@ from typing import Literal
 from retrolint.checks.harness.values import choice, items, quantity, sorted_keys, tokens
 from retrolint.checks.harness.wrapping import unwrap
 
-Difference = Literal["wrapping", "spacing", "case", "number format", "list format", "key order"]
+Difference = Literal["punctuation", "spacing", "case", "number format", "list format", "key order"]
 
 # "Write it in capitals" is failed by the right word in small letters.
 _ASKED_FOR: dict[Difference, str] = {
-    "wrapping": r"punctuat|quot(?:es|ation marks)|full stop|markdown|\bbold\b",
+    "punctuation": r"punctuat|quot(?:es|ation marks)|full stop|markdown|\bbold\b",
     "spacing": r"white.?space|\bspaces\b|spacing|indent|minif|\btrim|\bstrip\b|\bpad\b|line breaks?|pretty.?print",
     "case": r"(?:upper|lower|title|camel|snake|pascal|swap|sentence).?case|capitali[sz]|capital letter|\bcaps\b"
     r"|in capitals|case.sensitive|(?:swap|invert|toggle|change) the case|password|base.?64",
@@ -29,13 +29,14 @@ def difference(answer: str, gold: str) -> Difference | None:
         return "spacing"
     answer, gold = unwrap(answer), unwrap(gold)
     if answer == gold or ((choice(answer) or "") == choice(gold) and answer.isupper() == gold.isupper()):
-        return "wrapping"
+        return "punctuation"
     if _INDENTED.search(gold) and gold[0] not in "[{":  # code or a table, where layout is meaning
         return None
     if same_quantity(answer, gold):
         return "number format"
     if found := _token_difference(answer, gold):
-        return found
+        only_spaces = "".join(answer.split()) == "".join(gold.split())
+        return "punctuation" if found == "spacing" and not only_spaces else found
     if (choice(answer) or "") == choice(gold):
         return "case"
     if _token_difference(sorted_keys(answer), sorted_keys(gold)):
@@ -59,7 +60,10 @@ def same_quantity(answer: str, gold: str) -> bool:
     ) or ours.is_fraction & theirs.is_fraction:
         return tokens(answer) == tokens(gold) or (ours == theirs and "frac" in answer + gold)
     as_share = [number.value / 100 if number.percent else number.value for number in (ours, theirs)]
-    return ours.value == theirs.value or as_share[0] == as_share[1]
+    # 0.1 + 0.2 prints as 0.30000000000000004.
+    has_noise = max(ours.value.denominator, theirs.value.denominator) > 10**6
+    slack = abs(theirs.value) / 10**14 if has_noise else 0
+    return abs(ours.value - theirs.value) <= slack or as_share[0] == as_share[1]
 
 
 def _token_difference(answer: str, gold: str) -> Difference | None:

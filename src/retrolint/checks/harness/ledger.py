@@ -10,7 +10,7 @@ PASS_MARK = 0.5
 
 _LEDGER = """
 SELECT position, tags, outcome, {failed} AS failed, {grade}::DOUBLE AS stored, measures['matches_gold'] AS matched,
-       coalesce(rules, []) AS rules
+       answerable, coalesce(rules, []) AS rules
 FROM records JOIN results USING (run_id, position)
 LEFT JOIN (SELECT position, list(DISTINCT rule[9:]) AS rules FROM flags
            WHERE run_id = $run_id AND rule LIKE 'harness/%' GROUP BY position) USING (position)
@@ -49,7 +49,7 @@ def load_ledger(run: RunView, grade: Grade | None) -> pl.DataFrame:
         .then(None)
         .when(pl.col("corrected") >= PASS_MARK)
         .then(pl.lit("correct"))
-        .when(pl.col("outcome") == "abstained")
+        .when((pl.col("outcome") == "abstained") | (~pl.col("answerable") & (pl.col("matched") == 1)))
         .then(pl.lit("abstained"))
         .when((pl.col("outcome") == "empty") | flagged("truncated"))
         .then(pl.lit("unfinished"))

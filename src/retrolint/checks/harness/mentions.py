@@ -6,6 +6,7 @@ from typing import Literal
 
 from retrolint.checks.harness.contradiction import is_rounding
 from retrolint.checks.harness.values import choice, quantity, tokens, truth
+from retrolint.text.letters import UNSPACED, without_accents
 from retrolint.text.number import Number
 from retrolint.text.numbers import numbers
 from retrolint.text.sentences import sentences
@@ -14,6 +15,8 @@ Mention = Literal["mentioned", "undecided", "contradicts", "doubtful", "wrong"]
 
 _MARKED_CHOICE = re.compile(r"\(([A-J])\)|\b(?:[Oo]ption|[Cc]hoice) ([A-J])\b|\*\*([A-J])\b")
 _EXPRESSION = re.compile(r"[\d)]\s?[-+*/^×÷:]\s?[\d(]|sqrt|frac|π|\bpi\b")
+_ALTERNATIVES = re.compile(r"\d,? or \d")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _ARTICLES = ("the", "a", "an")
 _NEGATIONS = (" not", ' n " t', ' isn " t', ' wasn " t', " never", " rather than", " instead of")
 _ENDS_CHARS = 3000
@@ -33,6 +36,8 @@ def mention(answer: str, gold: str, question: str) -> Mention:
 
 def _of_number(answer: str, gold: str, value: float, question: str) -> Mention:
     def is_gold(number: Number) -> bool:
+        if value.is_integer():  # 6.75 is not 7
+            return any(math.isclose(reading, value, rel_tol=1e-12) for reading in number.readings)
         return any(math.isfinite(reading) and is_rounding(reading, value) for reading in number.readings)
 
     found = numbers(answer)
@@ -42,6 +47,8 @@ def _of_number(answer: str, gold: str, value: float, question: str) -> Mention:
         # Only the digits of the gold, inside another number, explain a pass.
         inside = any(gold in answer[number.start : number.end] for number in found)
         return "wrong" if not inside else "contradicts" if len(found) == 1 and not found[0].unit else "doubtful"
+    if _ALTERNATIVES.search(answer[-40:]):
+        return "undecided"
     asked = {number.value for number in numbers(question)}
     new = [number for number in found if number.value not in asked] or found
     opening_end = next(iter(sentences(answer)), (0, 0))[1]
@@ -52,17 +59,18 @@ def _of_number(answer: str, gold: str, value: float, question: str) -> Mention:
 
 def _of_words(answer: str, gold: str) -> Mention:
     ours, theirs = _words(answer), _words(gold)
-    if f"{theirs} " in f"{ours} ":
+    if f"{theirs} " in f"{ours} " or (_UNSPACED.search(gold) and gold in answer):
         return "doubtful" if _is_denied(ours, theirs) else "mentioned"
     our_words, their_words = ({word for word in text.split() if word.isalnum()} for text in (ours, theirs))
-    reordered = our_words == their_words and len(our_words) > 2  # a sorted list, perhaps
+    if our_words == their_words and (len(our_words) > 2 or not gold.replace(" ", "").isalpha()):
+        return "wrong"  # a list or a formula, where order and signs matter
     # Part of a name, or its words in another order, may well be right.
-    return "undecided" if not reordered and (our_words < their_words or their_words <= our_words) else "wrong"
+    return "undecided" if (our_words and our_words < their_words) or their_words <= our_words else "wrong"
 
 
 def _words(text: str) -> str:
-    """Each token after a space, without articles, emphasis or hyphens between words."""
-    kept = tokens(re.sub(r"(?<=[^\W\d])-(?=[^\W\d])|\*\*", " ", text).casefold())
+    """Each token after a space, without accents, articles, emphasis or hyphens between words."""
+    kept = tokens(re.sub(r"(?<=[^\W\d])-(?=[^\W\d])|\*\*", " ", without_accents(text)).casefold())
     return "".join(f" {token}" for token in kept if token not in _ARTICLES or len(kept) == 1)
 
 
