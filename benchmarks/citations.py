@@ -43,8 +43,13 @@ def tally(name, exchanges, show):
         for finding in found if show else ():
             if finding.severity != "note":
                 question = (exchange.question or "")[:110]
-                print(f"{finding.rule} | {question!r} | {finding.text!r} | {finding.message}", finding.evidence["details"])
-    print(f"{name}: {len(exchanges)} answers;", "; ".join(f"{n} {what}" for what, n in sorted(counts.items())) or "no findings")
+                print(
+                    f"{finding.rule} | {question!r} | {finding.text!r} | {finding.message}", finding.evidence["details"]
+                )
+    print(
+        f"{name}: {len(exchanges)} answers;",
+        "; ".join(f"{n} {what}" for what, n in sorted(counts.items())) or "no findings",
+    )
 
 
 def searches(arguments):
@@ -59,12 +64,16 @@ def searches(arguments):
 
 
 def passages(arguments):
-    data = [row for row in rows(arguments.data) if zlib.crc32(row["group"].encode()) % 2 == (arguments.half == "tuning")]
+    data = [
+        row for row in rows(arguments.data) if zlib.crc32(row["group"].encode()) % 2 == (arguments.half == "tuning")
+    ]
     tally("as written", [Exchange(question=row["prompt"], answer=row["answer"]) for row in data], arguments.show)
     citing = [(row, marker) for row in data if (marker := ONE_PASSAGE.search(row["answer"]))]
     for name, renumber in (("past the last passage", lambda n: n + 3), ("to the next passage", lambda n: n % 3 + 1)):
         moved = [
-            Exchange(question=row["prompt"], answer=ONE_PASSAGE.sub(lambda n, to=renumber: str(to(int(n[0]))), row["answer"]))
+            Exchange(
+                question=row["prompt"], answer=ONE_PASSAGE.sub(lambda n, to=renumber: str(to(int(n[0]))), row["answer"])
+            )
             for row, _ in citing
         ]
         tally(f"citations moved {name}", moved, show=False)
@@ -76,7 +85,9 @@ def hosts(arguments):
     exchanges = [Exchange(question=question, answer=answer, citations=[Citation(url)]) for url in urls]
     tally("all hosts", exchanges, show=False)
     farms = ("miraheze.org", "wiki.gg", "paradoxwikis.com", "telepedia.net", "shoutwiki.com")
-    tally("off the big farms", [e for e in exchanges if not any(farm in e.citations[0].url for farm in farms)], show=False)
+    tally(
+        "off the big farms", [e for e in exchanges if not any(farm in e.citations[0].url for farm in farms)], show=False
+    )
 
 
 if __name__ == "__main__":

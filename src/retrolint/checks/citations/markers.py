@@ -11,6 +11,7 @@ from retrolint.checks.fences import blanked, prose
 NOUNS = ("passage", "document", "doc", "source", "excerpt", "snippet", "chunk", "context", "reference", "search result")
 
 _NUMBER = r"\d{1,3}(?![.,:]?\d|\w|%)"
+_NUMBERED = [(noun, re.compile(rf"{noun}s?(?: no\.)?[ _]?#?\d")) for noun in NOUNS]  # a quick first look
 _WORDED = re.compile(
     rf"(?i)\b(?P<noun>{'|'.join(NOUNS)})(?:s(?P<many> #?)|(?: no\.)?[ _]?#?)(?P<first>{_NUMBER})"
     rf"(?P<more>(?:(?:, and |, or |, ?| and | or | & | ?[-–] ?| to ){_NUMBER}){{0,20}})"
@@ -47,8 +48,8 @@ class Marker(NamedTuple):
 def markers(analysis: Analysis) -> list[Marker]:
     """Everything that may be a marker. Whether a label in brackets is one depends on how the sources are labelled."""
     answer, folded = analysis.answer, analysis.answer.lower()
-    worded = any(noun in folded for noun in NOUNS) and _WORDED.search(answer) is not None
-    named = "(" in answer and any(context.id for context in analysis.exchange.contexts)
+    worded = any(noun in folded and pattern.search(folded) for noun, pattern in _NUMBERED)
+    named = analysis.exchange.contexts and "(" in answer and any(context.id for context in analysis.exchange.contexts)
     if not (worded or named or "[" in answer or "【" in answer):
         return []
     text = analysis.part(prose)

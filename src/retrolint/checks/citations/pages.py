@@ -10,7 +10,8 @@ from retrolint.checks.fences import prose
 _OPENING = 400  # characters in which a page says what it is about
 _BARE_HOST = re.compile(r"[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}")
 # A link without a scheme, where its shape or its place shows that it is one.
-_SCHEMELESS = re.compile(r"(?<![\w./@:=-])(?:[a-z0-9-]{1,63}\.){1,4}(?:com|org|net|gg|wiki|co\.uk)\b(?:/[^\s)\]]*\w)?")
+_SITE_ENDING = re.compile(r"\.(?:com|org|net|gg|wiki|co\.uk)\b")
+_SCHEMELESS = re.compile(rf"(?<![\w./@:=-])[a-z0-9-][a-z0-9.-]{{0,100}}{_SITE_ENDING.pattern}(?:/[^\s)\]]*\w)?")
 
 
 @dataclass
@@ -30,10 +31,6 @@ def links(analysis: Analysis) -> list[tuple[tuple[int, int], Address]]:
         return []
     text = analysis.part(prose)
     return [(span, page) for span in find_urls(text) if (page := address(text[slice(*span)])).host]
-
-
-def names_a_site(answer: str) -> bool:
-    return "://" in answer or any(ending in answer for ending in (".com", ".org", ".net", ".gg", ".wiki", ".co.uk"))
 
 
 def pages(analysis: Analysis) -> list[Page]:
@@ -59,7 +56,7 @@ def pages(analysis: Analysis) -> list[Page]:
         ):
             page = page_at(url, context.title, index)
             page.text, page.opening = context.text, page.opening or context.text[:_OPENING]
-    if names_a_site(analysis.answer):
+    if _SITE_ENDING.search(analysis.answer) or analysis.part(links):
         bare = [match.span() for match in _SCHEMELESS.finditer(analysis.part(prose))]
         for span in [*(span for span, _ in analysis.part(links)), *bare]:
             page = page_at(analysis.answer[slice(*span)], None, span)

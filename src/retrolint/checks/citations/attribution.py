@@ -1,0 +1,85 @@
+"""Which source a claim really comes from, going by its names, its numbers and its wording."""
+
+from typing import NamedTuple
+
+from retrolint.checks.citations.claims import Claim
+from retrolint.checks.citations.sources import Source, Sources
+from retrolint.checks.fences import blanked
+from retrolint.checks.grounding.name_support import supports_word
+from retrolint.checks.grounding.number_support import supports_number
+from retrolint.checks.grounding.source import Source as Searchable
+from retrolint.text.folding import words
+from retrolint.text.languages import Language, language_of
+from retrolint.text.markup import prose, without_references
+from retrolint.text.names import Word, names
+from retrolint.text.number import Number
+from retrolint.text.numbers import numbers
+from retrolint.text.terms import terms
+
+_MOST_SOURCES = 200
+
+
+class _Anchor(NamedTuple):
+    text: str
+    words: tuple[Word, ...] = ()  # of a name, any of which stands for it
+    number: Number | None = None
+
+    def is_in(self, text: Searchable) -> bool:
+        if self.number:
+            return supports_number(text, self.number)
+        return any(supports_word(text, word) for word in self.words)
+
+
+class Attribution:
+    def __init__(self, answer: str, given: Sources) -> None:
+        self._answer = answer
+        self._language = language_of(answer[:300])
+        self._given = given
+        self._texts: dict[tuple[Source, ...], Searchable] = {}
+
+    def better_source(self, claim: Claim) -> tuple[Source, list[str]] | None:
+        """With the anchors that it has and the cited sources lack. What no source has is for grounding to flag."""
+        spans = [(marker.start - claim.start, marker.end - claim.start) for marker in claim.markers]
+        text = blanked(self._answer[claim.start : claim.end], spans)
+        stems = set(filter(None, map(terms(self._language).term.__getitem__, words(text))))
+        cited = self._of(*claim.sources)
+        lacking = cited.absent(stems)
+        stated = _anchors(text, self._language) if lacking or not stems or any(map(str.isdigit, text)) else []
+        missing = [anchor for anchor in stated if not anchor.is_in(cited)]
+        if not missing or not stems:
+            return None
+        # An anchor alone proves little, so the wording has to point the same way.
+        others = [source for source in self._given.all[:_MOST_SOURCES] if source.text and source not in claim.sources]
+        wording = {source: len(stems) - len(self._of(source).absent(stems)) for source in others}
+        cited_words = len(stems) - len(lacking)
+        least = max(cited_words, len(stems) / 2) if cited_words else 0
+        held = {s: [a for a in stated if a.is_in(self._of(s))] for s in others if wording[s] >= least}
+        best = max(held, key=lambda source: (len(held[source]), wording[source]), default=None)
+        if best is None or len(held[best]) <= len(stated) - len(missing):
+            return None
+        there = [anchor for anchor in missing if anchor in held[best]]
+        # A passage may call the question's own subject "it", so that takes more.
+        asked = Searchable(self._given.question, self._language)
+        if all(anchor.is_in(asked) for anchor in there) and wording[best] <= 2 * cited_words:
+            return None
+        return best, [anchor.text for anchor in there]
+
+    def _of(self, *sources: Source) -> Searchable:
+        if sources not in self._texts:
+            text = "\n".join(f"{source.title or ''} {source.text}" for source in sources)
+            self._texts[sources] = Searchable(text, self._language)
+        return self._texts[sources]
+
+
+def _anchors(claim: str, language: Language) -> list[_Anchor]:
+    text = without_references(prose(claim), language)
+    found = [_Anchor(text[name.start : name.end], name.words) for name in names(text, language)]
+    found += [_Anchor(text[n.start : n.end], number=n) for n in numbers(text, language) if _is_a_figure(n, text)]
+    return list({anchor.text: anchor for anchor in found}.values())
+
+
+def _is_a_figure(number: Number, text: str) -> bool:
+    """Not so "one", "first", or the 3 of "omega-3"."""
+    if number.spelled:
+        return number.kind == "cardinal" and number.value > 2
+    return number.kind != "code" and not text[max(0, number.start - 2) : number.start].removesuffix("-")[-1:].isalpha()
