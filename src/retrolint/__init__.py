@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from retrolint.api.audit import audit as audit
     from retrolint.api.audit import show as show
+    from retrolint.api.diff import diff as diff
+    from retrolint.api.diff import show_pair as show_pair
     from retrolint.api.reports import write_report as write_report
     from retrolint.api.retrieval import retrieval as retrieval
     from retrolint.api.review import import_decisions as import_decisions
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "RetrolintError": "model.errors",
     "audit": "api.audit",
+    "diff": "api.diff",
     "export": "api.store",
     "import_decisions": "api.review",
     "ingest": "api.store",
@@ -32,6 +35,7 @@ _HOMES = {
     "rules": "api.rules",
     "runs": "api.runs",
     "show": "api.audit",
+    "show_pair": "api.diff",
     "sql": "api.store",
     "test_rules": "api.rules",
     "write_report": "api.reports",

@@ -84,6 +84,11 @@ def welch(a: Measure, b: Measure, items_a: int, items_b: int) -> Difference:
     return Difference(delta=tidy(delta), ci=ci, p=tidy(_t_test(delta, se, freedom)))
 
 
+def can_reject(test: Paired) -> bool:
+    """An exact test of a few changes cannot reach the level, so it need not count in a correction (Tarone)."""
+    return test.p is not None and (test.test == "t" or test.up + test.down >= _FEWEST_FLIPS)
+
+
 def holm(ps: Sequence[float]) -> list[float]:
     """P-values corrected so that the chance of any false alarm among them stays at the level of one test."""
     adjusted, highest = [1.0] * len(ps), 0.0
@@ -136,7 +141,7 @@ def _sign_flip_p(changes: Floats, observed: float) -> float | None:
 
 
 def _interval(differences: Floats, step: float, least_se: float) -> tuple[float, float]:
-    """Student's interval, or with a `step`, Bonett and Price's: one imagined change each way steadies a few real ones."""
+    """Student's interval, or with a `step`, Bonett and Price's: an imagined change each way steadies a few others."""
     if step:
         differences = np.append(differences, [step, -step])
     n = len(differences)

@@ -56,6 +56,7 @@ class Edit(Struct):
 
     segments: list[Segment]
     exchanges: int
+    varies: bool = False  # its digits differ from one exchange to the next, like a clock's
 
 
 class Change(Struct, kw_only=True):
@@ -208,8 +209,8 @@ class Diff(Struct, kw_only=True):
     primary: str | None  # None: the verdict rests on several measures, corrected for their number
     measures: dict[str, Comparison]  # the deciding ones first
     leaks: Leaks
-    flips: dict[Flip, int] | None  # of pairs; like the next three, None or empty without `answerable`
-    coverage: ScopeTally | None
+    flips: dict[Flip, int] | None  # of pairs: the four kinds, or else of a yes/no measure
+    coverage: ScopeTally | None  # like the next two, None or empty without `answerable`
     scopes: list[ScopeTally]
     grades: dict[Grade, tuple[int, int]] | None  # how many items have each, in A and in B
     grid: Grid | None

@@ -1,0 +1,118 @@
+"""Classes each pair of requests, from hashes where it can and from the bodies where it must."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from retrolint.compare.diff.canonical import Leaf, differences, essence, parsed
+from retrolint.compare.diff.downstream import follows_from_replies
+from retrolint.compare.diff.sides import PARTS, Stored
+from retrolint.readers.dialects.request import SYSTEM_FIELDS, TURN_FIELDS
+from retrolint.store.loading import load_exchanges
+
+_BODIES_AT_ONCE = 2_000
+
+
+@dataclass
+class Classified:
+    """`pairs` gains `request`, the class; `drifts`; and `new_X` for the model, settings, seed, shape and each part."""
+
+    pairs: pl.DataFrame
+    leaves: dict[int, list[Leaf]]  # by `row_a`: where bodies differ that nothing else tells apart
+
+
+def differs(name: str) -> pl.Expr:
+    return pl.col(f"{name}_a").ne_missing(pl.col(f"{name}_b"))
+
+
+def on_both(name: str) -> pl.Expr:
+    return pl.col(f"{name}_a").is_not_null() & pl.col(f"{name}_b").is_not_null()
+
+
+def classify(a: Stored, b: Stored, pairs: pl.DataFrame) -> Classified:
+    pairs = _compare_fields(pairs)
+    texts = pl.any_horizontal(f"new_{name}" for name in [*PARTS, "shape"])
+    pairs = pairs.with_columns(downstream=follows_from_replies(a, b, pairs.with_columns(new_text=texts)))
+    pairs = pairs.with_columns(pl.col(f"new_{name}") & ~pl.col("downstream") for name in [*PARTS, "shape"])
+    pairs = pairs.with_columns(drifts=texts | pl.col("new_model") | pl.col("new_settings"))
+
+    leaves, own = {}, []
+    for row, found in _compare_bodies(a, b, pairs.filter("bodies", differs("sha256"), ~pl.col("drifts"))):
+        if foreign := [leaf for leaf in found if not leaf.own]:
+            leaves[row] = foreign
+        else:
+            own.append(row)
+    pairs = pairs.with_columns(
+        drifts=pl.col("drifts") | pl.col("row_a").is_in(list(leaves)),
+        downstream=pl.col("downstream") | pl.col("row_a").is_in(own),
+    )
+    request = (
+        pl.when(pl.col("bodies") & ~differs("sha256"))
+        .then(pl.lit("identical"))
+        .when(pl.col("drifts") | pl.col("new_seed"))
+        .then(pl.lit("changed"))
+        .when("downstream")
+        .then(pl.lit("downstream"))
+        .when("bodies")
+        .then(pl.lit("equivalent"))
+        .otherwise(pl.lit("unknown"))
+    )
+    return Classified(pairs.with_columns(request=request), leaves)
+
+
+def _compare_fields(pairs: pl.DataFrame) -> pl.DataFrame:
+    """What one log did not keep is not a change."""
+    bodies = on_both("sha256")
+    same_bytes = bodies & ~differs("sha256")
+    flat = pl.col("sha256_a").is_null() & pl.col("sha256_b").is_null() & pl.col("has_text_a") & pl.col("has_text_b")
+    comparable = (bodies & ~same_bytes) | flat
+    # Where the model is in the URL, the reader has only the served revision to name it by.
+    only_served = same_bytes & pl.all_horizontal(pl.col(f"model_{s}").eq_missing(pl.col(f"revision_{s}")) for s in "ab")
+    has_params = pl.all_horizontal((pl.col(f"settings_{s}") != "{}") | pl.col(f"seed_{s}").is_not_null() for s in "ab")
+    params_known = has_params | (bodies & ~same_bytes)
+    counts = pl.any_horizontal(differs(part) for part in PARTS)
+    return pairs.with_columns(
+        *((differs(part) & comparable).alias(f"new_{part}") for part in PARTS),
+        bodies=bodies,
+        new_shape=differs("shape") & comparable & ~counts,
+        new_model=differs("model") & on_both("model") & ~only_served,
+        new_settings=differs("settings") & params_known,
+        new_seed=differs("seed") & params_known,
+    )
+
+
+def _compare_bodies(a: Stored, b: Stored, pairs: pl.DataFrame) -> Iterator[tuple[int, list[Leaf]]]:
+    """The long texts are known to match, so the rest of the bodies usually settles it without loading them."""
+    key = ["remainder_a", "remainder_b", "downstream"]
+    distinct = pairs.filter(differs("remainder")).unique(key)
+    if distinct.is_empty():
+        return
+    remainders = (side.columns(distinct[f"row_{s}"], "request")["request"] for s, side in (("a", a), ("b", b)))
+    unequal = [
+        _reduced(a, one, downstream) != _reduced(b, other, downstream)
+        for one, other, downstream in zip(*remainders, distinct["downstream"], strict=True)
+    ]
+    unsettled = pairs.join(distinct.filter(pl.Series(unequal)), on=key, how="semi", maintain_order="left")
+    for page in unsettled.iter_slices(_BODIES_AT_ONCE):
+        bodies = _bodies(a, page["row_a"]), _bodies(b, page["row_b"])
+        for row, one, other, downstream in zip(page["row_a"], *bodies, page["downstream"], strict=True):
+            if found := list(differences(_reduced(a, one, downstream), _reduced(b, other, downstream))):
+                yield row, found
+
+
+def _reduced(side: Stored, body: str | bytes, downstream: bool) -> Any:
+    value = essence(parsed(body), side.volatile)
+    if not downstream:
+        return value
+    turns = (*TURN_FIELDS, *SYSTEM_FIELDS)  # these are known to differ, and why
+    return {key: item for key, item in value.items() if key not in turns} if isinstance(value, dict) else None
+
+
+def _bodies(side: Stored, rows: pl.Series) -> list[bytes]:
+    places, bodies = side.places[rows], {}
+    for (run_id,), of_run in places.group_by("run_id"):
+        for position, exchange in load_exchanges(side.store, run_id, of_run["position"]):
+            bodies[run_id, position] = exchange.request.content if exchange.request else b""
+    return [bodies[place] for place in places.select("run_id", "position").iter_rows()]

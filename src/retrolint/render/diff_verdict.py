@@ -1,0 +1,149 @@
+"""A diff's verdict in one sentence, and the notes under it. Neither holds text that the model was given."""
+
+from retrolint.compare.diff.privacy import public
+from retrolint.compare.diff.result import Change, Comparison, Diff
+from retrolint.render import diff_wording
+from retrolint.render.wording import counted, figure
+
+_CAUSES_NAMED = 3
+_NOTABLE_SIZE = 0.1
+
+
+def sentence(diff: Diff) -> str:
+    paired, counts = diff.requests.paired, diff.requests
+    if not paired:
+        return f"Unknown: no exchange of {diff.a.name} could be paired with one of {diff.b.name}."
+    among = counted(paired, "paired exchange")
+    match diff.verdict:
+        case "same":
+            what = "requests" if counts.unknown < paired else "stored fields"
+            return f"Same: the {what}, answers and grades match in {'all ' * (paired > 1)}{among}."
+        case "config-drift":
+            drifted = counts.changed - counts.seed_only or max(change.exchanges for change in diff.changes)
+            where = f"{'all ' * (paired > 1)}{among}" if drifted == paired else f"{drifted:,} of {among}"
+            return f"Config drift: the requests changed in {where} ({_causes(diff)}), and {_outcome(diff)}."
+        case "serving-drift":
+            served = " and ".join(f"the {diff_wording.change(change)}" for change in diff.serving)
+            but = f"{served.replace(' → ', ' became ')}, and " if served else ""
+            return f"Serving drift: {_requests(diff)}, but {but}{_outcome(diff)}."
+        case "grader-drift":
+            regraded = counted(diff.answers.regraded, "byte-identical answer")
+            return f"Grader drift: in {among}, {regraded} got other grades{_explained(diff)}."
+        case "noise":
+            return f"Noise: {_requests(diff)}, and {_outcome(diff)}."
+    if counts.unknown * 2 < paired:
+        return f"Unknown: {_requests(diff)}, but there is no answer or grade on both sides to compare."
+    stored = "the requests" if counts.unknown == paired else f"{counts.unknown:,} requests"
+    return f"Unknown: {stored} of {among} were not stored, so drift cannot be ruled out; {_outcome(diff)}."
+
+
+def notes(diff: Diff) -> list[str]:
+    said = []
+    if others := [f"{name} ({one.moved})" for name, one in diff.measures.items() if one.moved and not one.deciding]:
+        said.append(f"Beyond noise too, though the verdict does not rest on them: {', '.join(others)}.")
+    for name, one in diff.measures.items():
+        if one.deciding and one.stored and one.left_out != (diff.a.errors, diff.b.errors):
+            void = [count - side.errors for count, side in zip(one.left_out, (diff.a, diff.b), strict=True)]
+            said.append(f"Void scores of {name} are left out: {void[0]:,} in A, {void[1]:,} in B.")
+    if diff.verdict in ("noise", "serving-drift") and diff.requests.unknown:
+        said.append(f"{counted(diff.requests.unknown, 'pair has', 'pairs have')} no stored request to compare.")
+    if diff.verdict == "unknown" and diff.requests.unknown:
+        said.append("Where the logs have a question, contexts, a model or parameters on both sides, those match.")
+    if diff.verdict == "noise" and diff.serving:
+        said.append("The fingerprints overlap, as when a provider answers from several back ends at once.")
+    if any(edit.varies and edit.exchanges * 2 > c.exchanges for c in diff.changes for edit in c.edits[:1]):
+        said.append("One edit has other digits in each request. If it is a clock or an id, name it with --volatile.")
+    if count := diff.requests.paired_by.get("similarity"):
+        said.append(f"{counted(count, 'pair rests', 'pairs rest')} on similar prompts alone. Check one with --show.")
+    if "order" in diff.requests.paired_by:
+        said.append("The rows have no id and no prompt, so they were paired in their order.")
+    return said
+
+
+def _requests(diff: Diff) -> str:
+    counts = diff.requests
+    every = "the 1 paired request" if counts.paired == 1 else f"all {counts.paired:,} paired requests"
+    if counts.identical == counts.paired:
+        return f"{every} {'is' if counts.paired == 1 else 'are'} byte-identical"
+    if counts.unknown:
+        every = f"the stored requests of {counted(counts.paired, 'paired exchange')}"
+    reasons = ["the seed"] * bool(counts.seed_only) + ["the model's own earlier replies"] * bool(counts.downstream)
+    return f"{every} {'matches' if counts.paired == 1 else 'match'}" + (
+        f" but for {' and '.join(reasons)}" * bool(reasons)
+    )
+
+
+def _causes(diff: Diff) -> str:
+    causes = [change for change in diff.changes if change.cause != "seed" and not _slight(change)]
+    causes.sort(key=lambda change: (change.cause in ("text", "passages"), -change.exchanges))
+    named = [_cause(public(change)) for change in causes[:_CAUSES_NAMED]]
+    return ", ".join(named) + (f" and {len(causes) - len(named)} more" if len(causes) > len(named) else "")
+
+
+def _slight(change: Change) -> bool:
+    return change.cause == "size" and abs(change.b - change.a) <= _NOTABLE_SIZE * change.a
+
+
+def _cause(change: Change) -> str:
+    if change.cause == "size" and change.a:
+        return (
+            f"{change.b / change.a:.2g} times the context"
+            if change.b < 10 * change.a
+            else f"{change.b / change.a:,.0f} times the context"
+        )
+    if change.cause in ("passages", "other"):
+        return change.field.replace("_", " ") if change.cause == "passages" else change.field
+    return diff_wording.change(change)
+
+
+def _lead(diff: Diff) -> tuple[str, Comparison] | None:
+    """The deciding measure with the strongest evidence of a change."""
+    tested = [(name, one) for name, one in diff.measures.items() if one.deciding and one.paired.n]
+    return min(tested, key=lambda named: (named[1].paired.p is None, named[1].paired.p or 0), default=None)
+
+
+def _outcome(diff: Diff) -> str:
+    if not (lead := _lead(diff)):
+        differing = diff.answers.compared - diff.answers.identical
+        replies = (
+            f"{counted(differing, 'answer differs', 'answers differ')}, with" if diff.answers.compared else "there is"
+        )
+        return f"{replies} no measure to test the outcome by"
+    name, one = lead
+    several = sum(other.deciding for other in diff.measures.values())
+    p = diff_wording.p_value(one.adjusted_p)
+    test = f"p {'= ' * p[0].isdigit()}{p}" + (f", corrected for {several} measures" if several > 1 else "")
+    if one.moved:
+        return f"{_movement(name, one)}, beyond noise ({test})"
+    if one.paired.p is None:
+        return f"{_movement(name, one)}, on a single item, which is too few to test"
+    if several > 1:
+        return f"none of {several} measures moved beyond noise; for {name}, {_power(one)}"
+    within = f", which is within noise ({test})" if one.paired.delta else ""
+    return f"{_movement(name, one)}{within}; {_power(one)}"
+
+
+def _movement(name: str, one: Comparison) -> str:
+    a, b, delta = one.a.mean or 0, one.b.mean or 0, one.paired.delta or 0
+    if not delta:
+        return f"{name} stayed at {figure(a)}" if a == b else f"{name} did not change on the items that both have"
+    verb = "rose" if delta > 0 else "fell"
+    if (b - a) * delta <= 0:  # the means include items that only one side has a value for
+        return f"{name} {verb} by {figure(abs(delta))} on the items that both have"
+    return f"{name} {verb} from {figure(a)} to {figure(b)}"
+
+
+def _power(one: Comparison) -> str:
+    items = counted(one.paired.n, "item")
+    if one.paired.detectable is None:
+        return (
+            f"{items} with no spread say little about smaller changes"
+            if one.paired.n >= 8 and one.paired.ci == (0, 0)
+            else f"{items} are too few to detect a change reliably"
+        )
+    return f"{items} could have detected a change of about {one.paired.detectable:.2g}"
+
+
+def _explained(diff: Diff) -> str:
+    lead = _lead(diff)
+    return f", which explains why {_movement(*lead)}" if lead and lead[1].paired.delta else ""

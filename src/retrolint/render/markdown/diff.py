@@ -1,0 +1,38 @@
+"""A diff as a pull-request comment. It holds no text that the model was given."""
+
+from typing import BinaryIO
+
+from retrolint.compare.diff.privacy import without_context
+from retrolint.compare.diff.result import Diff
+from retrolint.render import diff_wording
+from retrolint.render.formats import ReportOptions
+from retrolint.render.markdown.syntax import code, escape, fit, table
+
+_LONGEST = 1_000
+_SCOPES_SHOWN = 50
+
+
+def write(diff: Diff, out: BinaryIO, options: ReportOptions) -> None:
+    diff = without_context(diff)
+    label, _, rest = diff.sentence.partition(":")
+    blocks = [
+        f"### retrolint diff: {code(diff.a.name)} (A) → {code(diff.b.name)} (B)",
+        f"**{label}:** {escape(rest, _LONGEST)}",
+        *(escape(note, _LONGEST) for note in diff.notes),
+        "\n".join(f"- **{name}:** {escape(line, _LONGEST)}" for name, line in diff_wording.facts(diff)),
+    ]
+    if diff.changes:
+        rows = [[escape(diff_wording.change(change)), diff_wording.reach(change)] for change in diff.changes]
+        blocks.append(table(["What changed in the requests", "In"], rows))
+    shown, unlisted = diff_wording.telling_measures(diff)
+    if shown:
+        rows = []
+        for name, one in shown.items():
+            first, *cells = map(escape, diff_wording.measure_cells(name, one))
+            rows.append([f"**{first}**" if one.deciding else first, *cells])
+        blocks += [table(diff_wording.MEASURE_HEADERS, rows), "The verdict rests on what is in bold."]
+    blocks.append(escape(" ".join(unlisted), _LONGEST))
+    headers, rows = diff_wording.scope_table(diff)
+    if rows:
+        blocks.append(table(headers, [list(map(escape, row)) for row in rows[:-1][:_SCOPES_SHOWN] + rows[-1:]]))
+    out.write(fit(blocks))

@@ -1,0 +1,63 @@
+"""One item's pairs in full, and text diffs in the terminal."""
+
+from typing import BinaryIO
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from retrolint.compare.diff.privacy import without_context
+from retrolint.compare.diff.result import Pair, Pairs, Part, Reply, Segment
+from retrolint.render import diff_wording
+from retrolint.render.formats import ReportOptions
+from retrolint.render.text.terminal import console_for, plain, table
+from retrolint.render.wording import exchange_label
+
+# Git's marks, so that an edit can be read without colour.
+_MARKS = {"same": ("", "", ""), "removed": ("[-", "-]", "red"), "added": ("{+", "+}", "green")}
+
+
+def write(result: Pairs, out: BinaryIO, options: ReportOptions) -> None:
+    result = result if options.context else without_context(result)
+    console = console_for(out)
+    for pair in result.pairs[: options.limit]:
+        _print_pair(console, pair)
+
+
+def diff_text(segments: list[Segment], most: int | None = None) -> Text:
+    """With `most`, on one line and with the middle of each longer segment left out."""
+    text = Text()
+    for segment in segments:
+        opening, closing, style = _MARKS[segment.kind]
+        shown = diff_wording.revealed(segment)
+        if most:
+            shown = shown.replace("↵\n", "↵").replace("\n", "↵")
+            if len(shown) > most:
+                shown = f"{shown[: most // 2]} … {len(segment.text):,} characters in all … {shown[-most // 4 :]}"
+        text.append_text(plain(opening + shown + closing, style))
+    return text
+
+
+def _print_pair(console: Console, pair: Pair) -> None:
+    label = exchange_label(None, pair.id, pair.scope, pair.a.repeat)
+    console.print(plain(label, "bold") + plain(f"  request {pair.request}; paired by {pair.paired_by}"))
+    facts_a, facts_b = _facts(pair.a), _facts(pair.b)
+    rows = [
+        [plain(name, "dim"), plain(facts_a.get(name) or "–"), plain(facts_b.get(name) or "–")]
+        for name in facts_a | facts_b
+        if facts_a.get(name) or facts_b.get(name)
+    ]
+    console.print(Padding(table(["", f"A: {pair.a.run}", f"B: {pair.b.run}"], rows), (0, 0, 1, 2), expand=False))
+    if pair.changes:
+        console.print(plain("changes", "bold cyan"))
+        console.print(plain("\n".join(map(diff_wording.change, pair.changes)) + "\n"))
+    for part in [*pair.parts, *[Part("answer", pair.answer)] * bool(pair.answer)]:
+        same = all(segment.kind == "same" for segment in part.segments)
+        console.print(plain(part.name.replace("_", " "), "bold cyan") + plain("  the same" * same, "dim"))
+        console.print(diff_text(part.segments), soft_wrap=True)
+        console.print()
+
+
+def _facts(reply: Reply) -> dict[str, str | None]:
+    facts = {"id": reply.id, "request": diff_wording.request_bytes(reply), "outcome": reply.outcome}
+    return {**facts, "error": reply.error, **{name: f"{value:.4g}" for name, value in reply.values.items()}}
