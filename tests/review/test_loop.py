@@ -1,0 +1,151 @@
+"""The keyboard loop, driven through a real terminal."""
+
+import os
+import re
+import select
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from rich.cells import cell_len
+
+import retrolint
+from records import leaky_run, rag
+from retrolint.review.file import DecisionsFile
+
+termios = pytest.importorskip("termios")
+
+ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+PATIENCE_SECONDS = 30
+
+
+class Terminal:
+    def __init__(self, log, size):
+        self.keys, self.device = os.openpty()
+        termios.tcsetwinsize(self.device, size)
+        self.modes = termios.tcgetattr(self.device)
+        self.raw = b""
+        command = [Path(sys.executable).with_name("retrolint"), "review", log, "--only", "grounding/entity"]
+        environment = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
+        environment |= {"TERM": "xterm", "PAGER": "cat"}
+        self.process = subprocess.Popen(
+            command, stdin=self.device, stdout=self.device, stderr=self.device, env=environment
+        )
+        self.screen = self.press("", " left")
+
+    def press(self, keys, expected):
+        """Waits for `expected`, and for the screen that has it to be complete."""
+        start = len(self.raw)
+        os.write(self.keys, keys.encode())
+        while True:
+            for drawn in self.raw[start:].decode(errors="replace").split("\x1b[H"):
+                if expected in (screen := ESCAPES.sub("", drawn)) and ("\x1b[J" in drawn or " left." in drawn):
+                    return screen
+            assert select.select([self.keys], [], [], PATIENCE_SECONDS)[0], self.raw[start:].decode()
+            self.raw += os.read(self.keys, 65536)
+
+    def end(self, keys="q"):
+        said = self.press(keys, " left.")
+        self.process.wait(PATIENCE_SECONDS)
+        assert termios.tcgetattr(self.device) == self.modes
+        return said
+
+
+@pytest.fixture
+def terminal():
+    opened = []
+
+    def start(log, size=(24, 80)):
+        retrolint.audit(log)  # here the language data is loaded already
+        opened.append(Terminal(log, size))
+        return opened[-1]
+
+    yield start
+    for one in opened:
+        one.process.kill()
+        one.process.wait()
+        os.close(one.keys)
+        os.close(one.device)
+
+
+def saved():
+    decisions = DecisionsFile("retrolint-decisions.jsonl").read().values()
+    return {(one.id or one.term, one.decision, one.note) for one in decisions}
+
+
+def test_a_sitting(terminal, write_log, cli):
+    log = write_log(leaky_run()[:2])
+    loop = terminal(log)
+    assert all(part in loop.screen for part in ("0 decided, 2 left", "What do the notes say?", "the harbour at dawn"))
+    first = re.search(r"run · (\w)", loop.screen)[1]
+
+    loop.press("d", "1 decided, 1 left")
+    assert saved() == {(first, "dismissed", None)}
+    assert cli("audit", log, "--format", "json").json["runs"][0]["reviewed"]  # the store is free meanwhile
+    assert f"run · {first}" in loop.press("u", "undone: dismissed")
+    assert saved() == set()
+
+    loop.press("nsee pagx\x7fe 4\r", "noted")
+    assert saved() == {(first, "open", "see page 4")}
+    loop.press("c", "1 decided, 1 left")
+    loop.press("s", "last candidate")
+    assert "1 confirmed, 1 skipped; 1 left." in loop.end()
+    assert saved() == {(first, "confirmed", "see page 4")}
+    assert loop.process.returncode == 0
+
+    again = terminal(log)
+    assert "1 left" in again.screen
+    assert f"run · {first}" not in again.screen
+
+
+def test_a_group_is_decided_at_once_or_allowed(terminal, write_log):
+    loop = terminal(write_log(leaky_run()[:2]))
+    assert "in all 2 answers" in loop.screen
+    loop.press("D", "dismissed “Zorvath” in 2 answers")
+    assert saved() == {("a", "dismissed", None), ("b", "dismissed", None)}
+    loop.press("u", "2 left")
+    loop.press("a", "allowed “Zorvath”")
+    assert saved() == {("Zorvath", "allowed", None)}
+
+
+def test_arrows_and_pasted_text_decide_nothing(terminal, log):
+    loop = terminal(log)
+    loop.press("\x1b[D", "nothing to undo")
+    loop.press("\x1b[200~add code\x1b[201~\x1b[A\x1b[B\x1b[1;5D?", "Any key goes back")
+    loop.press("xv", "outcome")
+    loop.press("\x1b[C", "skipped")
+    loop.end("\x04")
+    assert saved() == set()
+
+
+def test_what_a_colleague_decides_meanwhile_is_not_asked(terminal, log, cli):
+    loop = terminal(log)
+    cli("review", log, "--dismiss", "Zorvath", "--dismiss", "Quillon")
+    loop.press("s", "last candidate")
+    assert {id for id, _, _ in saved()} == set("abc")
+
+
+@pytest.mark.parametrize("stop", ["kill", "terminate"])
+def test_a_stopped_loop_keeps_its_decisions(terminal, log, stop):
+    loop = terminal(log)
+    loop.press("d", "1 decided")
+    getattr(loop.process, stop)()
+    if stop == "terminate":
+        loop.end("")
+    loop.process.wait()
+    assert len(saved()) == 1
+
+
+@pytest.mark.parametrize("size", [(24, 80), (12, 50)])
+def test_a_long_hostile_answer_fits_the_screen_as_text(terminal, write_log, size):
+    filler = "the ferry leaves the harbour at dawn\n" * 300
+    answer = f"{filler}the ferry \x1b]0;title\x07 渡し船 leaves [red] with Zorvath at dawn\n{filler}"
+    loop = terminal(write_log([rag("a\x1b[2J\nb", filler * 9, answer)]), size)
+    lines = loop.screen.split("\r\n")
+    assert len(lines) == size[0]
+    assert max(map(cell_len, lines)) <= size[1]
+    assert "Zorvath at" in " ".join(loop.screen.split())
+    assert "[red]" in loop.screen or size[0] < 24
+    assert b"\x1b]0" not in loop.raw
+    assert b"a\x1b[2J" not in loop.raw
