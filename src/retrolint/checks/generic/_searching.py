@@ -9,6 +9,7 @@ from msgspec import field
 
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Check, Options
+from retrolint.checks.generic._rule_file import message_of
 from retrolint.checks.quoting import shortened
 from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Finding
@@ -47,6 +48,7 @@ class Search(Check[SearchOptionsT]):
     default_places: tuple[Place, ...] = ("answer",)
 
     def __post_init__(self) -> None:
+        self._message = message_of(self)
         places = self.options.places or self.default_places
         self._places = [places] if isinstance(places, str) else places
         self._when = user_pattern(self.options.when_question, ignore_case=True)
@@ -62,7 +64,7 @@ class Search(Check[SearchOptionsT]):
         if not self.options.require:
             yield from islice(matches, _MOST_FINDINGS)
         elif next(matches, None) is None:
-            yield self.finding(self.options.message or f"Nothing in the {' or '.join(self._places)} matches the rule.")
+            yield self.finding(self._message)
 
     def _applies(self, analysis: Analysis) -> bool:
         exchange, options = analysis.exchange, self.options
@@ -74,15 +76,14 @@ class Search(Check[SearchOptionsT]):
 
     def _matches(self, analysis: Analysis) -> Iterator[Finding]:
         for place in self._places:
-            message = self.options.message or f"The rule matches in the {place}."
             for text in filter(None, _TEXTS[place](analysis.exchange)):
                 for start, end in islice(self.spans(text), _MOST_MATCHES):
                     if self._is_excused(text[start:end], analysis):
                         continue
                     if place == "answer":
-                        yield self.finding(message, text, (start, end))
+                        yield self.finding(self._message, text, (start, end))
                     else:  # a finding's own text gets posted, so only its details may quote the prompt
-                        yield self.finding(message, details=[f"In the {place}: {shortened(text[start:end])}"])
+                        yield self.finding(self._message, details=[f"In the {place}: {shortened(text[start:end])}"])
 
     def _is_excused(self, found: str, analysis: Analysis) -> bool:
         if self._allowed and not self.options.require and _compared(found) in self._allowed:

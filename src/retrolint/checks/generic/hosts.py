@@ -22,7 +22,9 @@ class Hosts(Search[HostsOptions]):
         self._hosts = HostList((host, True) for host in hosts)
 
     def spans(self, text: str) -> Iterator[Span]:
-        is_bare_link = len(text) < 2000 and text.split() == [text] and "/" in text and "://" not in text
+        # A citation may have no scheme. Without a path either, it may be a file's name, which `only` would flag.
+        is_bare_link = "://" not in text and len(text) < 2000 and text.split() == [text]
+        is_bare_link &= "/" in text or not self.options.only
         for start, end in [(0, len(text))] if is_bare_link else find_urls(text):
             page = address(text[start:end])
             if page.host and bool(self._hosts.get(page)) != self.options.only:

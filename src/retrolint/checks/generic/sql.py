@@ -8,6 +8,7 @@ import polars as pl
 from msgspec import Meta
 
 from retrolint.checks.base import Check, Options
+from retrolint.checks.generic._rule_file import message_of, path_of
 from retrolint.checks.quoting import shortened
 from retrolint.checks.run_view import RunView
 from retrolint.model.errors import RetrolintError
@@ -26,7 +27,7 @@ _MOST_DETAILS = 8
 
 class SqlOptions(Options, kw_only=True):
     query: str
-    message: str = "The rule's query selects this."
+    message: str = ""
     seconds: Annotated[float, Meta(gt=0, le=3600)] = 30
 
 
@@ -34,6 +35,9 @@ class Sql(Check[SqlOptions]):
     """A row with a `position` or an `id` is about those exchanges, and any other about the run."""
 
     options_type = SqlOptions
+
+    def __post_init__(self) -> None:
+        self._message = message_of(self)
 
     def check_run(self, run: RunView) -> Iterator[Finding]:
         rows = self._rows(run)
@@ -68,7 +72,7 @@ class Sql(Check[SqlOptions]):
             raise self._fault("query", cause + hint) from error
 
     def _check_message(self, rows: pl.DataFrame) -> None:
-        for name in _PLACEHOLDER.findall(self.options.message):
+        for name in _PLACEHOLDER.findall(self._message):
             if name not in rows.columns:
                 raise self._fault("message", f"the query has no column '{name}'.{choices(name, rows.columns)}")
             if not (rows.schema[name].is_numeric() or rows.schema[name] in (pl.Boolean, pl.Null) or name in _NAMES):
@@ -93,16 +97,16 @@ class Sql(Check[SqlOptions]):
         )
 
     def _finding(self, row: dict[str, Any], answer: str) -> Finding:
-        message = _PLACEHOLDER.sub(lambda found: _shown(row[found[1]]), self.options.message)
+        message = _PLACEHOLDER.sub(lambda found: _shown(row[found[1]]), self._message)
         text = row.get("text")
         start = answer.find(text) if text and isinstance(text, str) else -1
         span = (start, start + len(str(text))) if start >= 0 else None
-        said = {*_IDENTITY, *_PLACEHOLDER.findall(self.options.message), *["text"] * bool(span)}
+        said = {*_IDENTITY, *_PLACEHOLDER.findall(self._message), *["text"] * bool(span)}
         details = [f"{name}: {_shown(value)}" for name, value in row.items() if name not in said and value is not None]
         return self.finding(message, answer, span, details=details[:_MOST_DETAILS])
 
     def _fault(self, setting: str, cause: str) -> RetrolintError:
-        return error_at(self.folder / f"{self.name.partition('/')[2]}.toml", setting, f"{self.name}: {cause}")
+        return error_at(path_of(self), setting, f"{self.name}: {cause}")
 
 
 def _shown(value: object) -> str:

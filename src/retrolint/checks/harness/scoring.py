@@ -1,5 +1,6 @@
 """Grades answers against their gold, and adds the grades up."""
 
+import logging
 from typing import Any
 
 import polars as pl
@@ -17,6 +18,8 @@ from retrolint.checks.harness.outages import find_outages
 from retrolint.checks.run_view import RunView
 from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Result
+
+_log = logging.getLogger(__name__)
 
 
 class ScoringOptions(Options):
@@ -57,6 +60,9 @@ class Scoring(PackLogic[ScoringOptions]):
 
     def summarise(self, run: RunView) -> dict[str, Any] | None:
         grade = find_grade(run, self.settings)
+        if self.options.grade and not grade:
+            message = "%s has no score '%s' from 0 to 1, which retrolint.toml names as the grade."
+            _log.warning(message, run.name, self.options.grade)
         ledger = load_ledger(run, grade)
         split = section.honesty(ledger)
         parts = {

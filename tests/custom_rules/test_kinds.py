@@ -1,0 +1,107 @@
+from pathlib import Path
+
+import pytest
+
+SAMPLES = Path(__file__).parents[2] / "samples/rules"
+
+
+def write_rule(kind, settings):
+    Path("ours").mkdir(exist_ok=True)
+    Path("ours/rule.toml").write_text(f'kind = "{kind}"\nsummary = "Ours."\n[settings]\n{settings}', encoding="utf-8")
+
+
+@pytest.fixture
+def findings(audit):
+    def run(kind, settings, *records):
+        write_rule(kind, settings)
+        result = audit(records, "--rules", "ours", "--select", "ours")
+        return result["runs"][0]["findings"] + [f | {"id": e["id"]} for e in result["exchanges"] for f in e["findings"]]
+
+    return run
+
+
+def texts(found):
+    return [finding["text"] for finding in found]
+
+
+def test_the_example_pack_passes_its_cases(cli):
+    assert "8 cases pass" in cli("rules", "test", "house", "--rules", SAMPLES, status=0).out
+
+
+def test_a_pattern_marks_its_flag_group_in_code_points(findings):
+    [found] = findings("pattern", r"pattern = 'order (?P<flag>\d+)'", {"answer": "🙂 Déjà: order 77"})
+    assert (found["start"], found["text"], found["message"]) == (14, "77", "Ours.")
+
+
+def test_a_pattern_cannot_hang(findings):
+    assert findings("pattern", "pattern = '(a+)+$'", {"answer": "a" * 5000 + "!"}) == []
+
+
+def test_a_match_in_the_prompt_stays_out_of_what_gets_posted(findings):
+    [found] = findings("pattern", "pattern = 'pin \\d+'\nin = 'contexts'", {"contexts": ["pin 8812"], "answer": "Hi"})
+    assert "8812" in str(found.pop("evidence"))
+    assert "pin" not in str(found)
+
+
+def test_a_required_pattern_applies_only_where_asked(findings):
+    records = [
+        {"id": "lacks", "question": "Which dose?", "answer": "Two tablets."},
+        {"id": "has", "question": "Which dose?", "answer": "Ask a doctor."},
+        {"id": "other", "question": "Which bus?", "answer": "The red one."},
+        {"id": "failed", "question": "Which dose?", "error": "down"},
+    ]
+    found = findings("pattern", "pattern = 'doctor'\nrequire = true\nwhen-question = 'dose'", *records)
+    assert [finding["id"] for finding in found] == ["lacks"]
+
+
+def test_terms_are_whole_words_in_any_script(findings):
+    settings = 'terms = ["cafe noir", "cafe", "C++", "λάθος", "东京"]'
+    found = findings("terms", settings, {"answer": "Café-Noir, cafeteria, C, c++, ΛΑΘΟΣ, 在东京住"})
+    assert texts(found) == ["Café-Noir", "c++", "ΛΑΘΟΣ", "东京"]
+
+
+def test_hosts_match_by_suffix_in_answers_and_citations(findings):
+    record = {"answer": "https://a.example.net/x and https://notexample.net", "citations": ["b.example.net"]}
+    assert set(texts(findings("hosts", 'hosts = ["example.net"]', record))) == {None, "https://a.example.net/x"}
+
+
+def test_a_changed_list_applies_to_a_stored_run_whose_log_is_gone(cli, write_log):
+    log = write_log([{"answer": "Teal or mauve."}])
+    cli("ingest", log)
+    log.unlink()
+    write_rule("terms", 'files = ["colours.txt"]')
+    for colour in ("Teal", "mauve"):
+        Path("ours/colours.txt").write_text(f"# Colours\n{colour}\n")
+        [exchange] = cli("audit", "run", "--rules", "ours", "--format", "json").json["exchanges"]
+        assert texts(exchange["findings"]) == [colour]
+
+
+def test_sql_sees_only_the_audited_run(findings, cli, write_log):
+    cli("ingest", write_log([{"id": "a", "answer": "Old."}], "other.jsonl"))
+    records = [{"id": "a", "answer": "New."}, {"id": "b", "answer": "Old, too."}]
+    [found] = findings("sql", "query = \"SELECT id, 'Old' AS text FROM exchanges WHERE answer ^@ 'Old';\"", *records)
+    assert (found["id"], found["text"]) == ("b", "Old")
+    [found] = findings("sql", "query = 'SELECT count(*) AS n FROM all_exchanges'\nmessage = '{n} stored'", *records)
+    assert found["message"] == "3 stored"
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "fix"),
+    [
+        ("pattern", "pattern = '(?<=a)b'", "no look-around"),
+        ("pattern", "patern = 'a'", "Did you mean 'pattern'"),
+        ("terms", "", "no terms"),
+        ("terms", "files = ['../run.jsonl']", "not a file in the pack's folder"),
+        ("hosts", "hosts = ['not a host']", "is not a host"),
+        ("sql", "query = 'SELECT idd FROM exchanges'", "idd"),
+        ("sql", "query = 'DELETE FROM records'", "single SELECT"),
+        ("sql", "query = \"FROM read_text('run.jsonl')\"", "disabled"),
+        ("sql", "query = 'SELECT sum(i) FROM range(1e12::BIGINT) t(i)'\nseconds = 0.05", "stopped"),
+        ("sql", "query = 'SELECT question FROM exchanges'\nmessage = '{question}'", "is text"),
+    ],
+)
+def test_a_broken_rule_names_its_file_and_the_fix(cli, write_log, kind, settings, fix):
+    write_rule(kind, settings)
+    error = cli("audit", write_log([{"question": "Why?", "answer": "So."}]), "--rules", "ours", status=2).err
+    assert "rule.toml" in error
+    assert fix in error
