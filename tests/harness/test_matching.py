@@ -60,7 +60,7 @@ def test_the_meaning_differs(answer, gold):
         ("At first it seems 9, but the answer is 8.", "9", "contradicts"),
         ("They sold 1.5 million copies.", "1500000", "mentioned"),
         ("It is 6 or 7", "7", "undecided"),
-        ("6.75", "7", "wrong"),
+        ("6.9", "7", "wrong"),
         ("It is in São Tomé.", "Sao Tome", "mentioned"),
         ("首都是东京。", "东京", "mentioned"),
         ("Curie", "Marie Curie", "undecided"),

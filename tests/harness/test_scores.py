@@ -79,7 +79,13 @@ def test_an_outage_follows_time_and_bridges_a_short_gap(audit):
         for i in sorted(range(20), key=lambda i: i % 2)
     ]
     [outage] = section(audit(records))["outages"]
-    assert [outage[key] for key in ("first", "last", "failed", "calls", "cause")] == ["c2", "c7", 5, 6, "a server error"]
+    assert [outage[key] for key in ("first", "last", "failed", "calls", "cause")] == [
+        "c2",
+        "c7",
+        5,
+        6,
+        "a server error",
+    ]
 
 
 def test_wrong_short_answers_that_are_names_from_the_corpus(audit):
@@ -91,7 +97,7 @@ def test_wrong_short_answers_that_are_names_from_the_corpus(audit):
 
 
 def test_class_labels_are_not_canned(audit):
-    topics = "kettle lamp saddle violin ladder anchor pillow compass barrel mitten".split()
+    topics = ["kettle", "lamp", "saddle", "violin", "ladder", "anchor", "pillow", "compass", "barrel", "mitten"]
     records = [{"question": f"This {t} came.", "answer": ["positive", "negative"][i % 2]} for i, t in enumerate(topics)]
     assert rules(audit(records)) == []
     assert len(rules(audit([record | {"answer": "Oslo"} for record in records]))) == 10

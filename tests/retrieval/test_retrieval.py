@@ -56,7 +56,7 @@ def test_a_stored_run_takes_judgements_later(cli, trec):
     assert "--qrels" in cli("retrieval", "mine.run", status=2).err
     [run] = cli("runs", "--format", "json").json
     Path("mine.run").unlink()
-    assert cli("retrieval", run["name"], "--qrels", "qrels", "--format", "json").json["mrr"] == 0.5
+    assert cli("retrieval", run["run"], "--qrels", "qrels", "--format", "json").json["mrr"] == 0.5
 
 
 def test_bad_lines_are_named(cli, trec):
@@ -97,7 +97,7 @@ def test_what_cannot_be_judged_is_left_out_and_counted(retrieval):
 
 def test_chunks_of_one_document_count_once(retrieval):
     record = {"contexts": [{"id": "a"}, {"id": "a"}], "expected_ids": ["a", "b", "a"]}
-    assert retrieval([record])["recall_at"]["5"] == 0.5
+    assert retrieval([record, record])["recall_at"]["5"] == 0.5
 
 
 def test_latency_percentiles(retrieval):
