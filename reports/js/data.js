@@ -18,7 +18,7 @@ function readFlags(lines) {
   });
 }
 
-/** Puts a row's findings in the order to review them: the most severe first, and narrow spans before broad ones. */
+/** Puts a row's findings in the order to review them: the most severe first, and then terms, sentences and the whole answer. */
 function readFindings(row) {
   const { answer = "", findings = [] } = row.detail;
   const units = unitsOf(answer);
@@ -31,7 +31,7 @@ function readFindings(row) {
     finding.review ??= null;
     finding.evidence ??= {};
   }
-  const rank = (finding) => SEVERITIES.indexOf(finding.severity) * 2 + finding.broad;
+  const rank = (finding) => SEVERITIES.indexOf(finding.severity) * 3 + (finding.text ? finding.broad : 2);
   return findings.sort((a, b) => rank(a) - rank(b));
 }
 

@@ -2,6 +2,7 @@
 
 const SHORT_QUESTION = 500; // a longer last turn is a whole prompt, and is shown only among what was given
 const MOST_SCOPES = 40;
+const ROOM_ABOVE = 36; // the selected finding keeps its place on the screen, under the one before it
 const OUTCOME_TONES = { error: "error", empty: "warning" };
 const NO_ANSWER = { "not-stored": "The log holds no answer.", error: "The call failed.", "tool-call": "The model called a tool." };
 
@@ -26,14 +27,23 @@ function drawFindings(row, active) {
   if (!row?.findings.length) return;
   const [answer, findings] = [document.querySelector(".answer"), document.querySelector(".findings")];
   const spans = row.findings.filter((finding) => finding.start !== undefined);
-  if (answer) fill(answer, marked(row.detail.answer, spans, (text, over) => spanMark(text, over, active)));
+  if (answer) fill(answer, marked(row.detail.answer, spans.concat(termSpans(active)), (text, over) => spanMark(text, over, active)));
   fill(findings, row.findings.map((finding) => findingItem(finding, finding === active)));
   scrollWithin(document.querySelector(".reply"), answer?.querySelector(".active"));
-  scrollWithin(findings, findings.querySelector(".active"));
+  findings.scrollTop = findings.querySelector(".active").offsetTop - ROOM_ABOVE;
   showEvidence(row.detail, active);
 }
 
+/** A finding about the whole answer may list the words that it is about. */
+function termSpans({ evidence, row }) {
+  if (!Array.isArray(evidence.terms)) return [];
+  const terms = new Set(evidence.terms.map((term) => String(term).toLowerCase()));
+  const words = [...row.detail.answer.matchAll(/[\p{L}\p{M}\p{N}]+/gu)].filter(([word]) => terms.has(word.toLowerCase()));
+  return words.map(({ 0: word, index }) => ({ start: index, end: index + word.length }));
+}
+
 function spanMark(text, over, active) {
+  if (over.some((span) => !span.rule)) return el("mark.warning", {}, text);
   const shown = over.includes(active) ? active : over[0];
   const classes = [shown.severity, decisions.stateOf(shown), shown.broad ? "broad" : "", shown === active ? "active" : ""];
   return el(`mark.span.${classes.join(".")}`, { title: over[0].message, click: () => review.select(over[0]) }, text);

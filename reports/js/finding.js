@@ -76,7 +76,7 @@ function decideButtons(finding, state) {
         el("a", { href: `#${new URLSearchParams({ view: "exchanges", term: finding.term })}` }, `In ${counted(answers, "answer")}`),
         group.length > 1 && button(`Confirm all ${number(group.length)}`, "C", () => review.decideGroup("confirmed")),
         group.length > 1 && button(`Dismiss all ${number(group.length)}`, "D", () => review.decideGroup("dismissed")),
-        review.canAllow(finding) && button("Always allow", "A", () => review.allow(), "accent", allowed),
+        review.canAllow(finding) && button("Always allow", "a", () => review.allow(), "accent", allowed),
       ),
   ];
 }

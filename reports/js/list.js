@@ -52,7 +52,7 @@ function rowLink(row, open) {
   const reviewed = row.flags.length > 0 && row.flags.every((flag) => decisions.stateOf(flag) !== "open");
   const checked = row.outcome === "answered" && row.unchecked === null;
   const tone = standing[0]?.severity ?? (checked ? "good" : "neutral");
-  const flagged = [...new Set(standing.map((flag) => (flag.text && !flag.broad ? flag.text : flag.rule)))];
+  const flagged = [...new Set(standing.map((flag) => (flag.text && !flag.broad ? flag.text : flag.rule.split("/")[1])))];
   const state = isUnchecked(row) ? "unchecked" : row.outcome !== "answered" && row.outcome;
   const gist = flagged.slice(0, 8).join(", ") || row.detail?.answer?.slice(0, 100);
   return el(

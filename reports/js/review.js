@@ -72,15 +72,15 @@ const review = {
   },
 
   /** On to the next finding that is still to decide, and past the last one back to any that were skipped. */
-  advance() {
-    const place = this.row.findings.indexOf(this.finding);
+  advance(place = this.row?.findings.indexOf(this.finding)) {
+    if (!this.row) return;
     let next = this.candidates(this.row).find((finding) => this.row.findings.indexOf(finding) > place);
     const start = list.rows.indexOf(this.row);
     for (let step = 1; !next && step <= list.rows.length; step++) {
       const row = list.rows[(start + step) % list.rows.length];
       if (row.findings.length) next = this.candidates(row)[0];
     }
-    this.select(next ?? this.finding);
+    this.open(next?.row ?? this.row, next ?? this.finding);
     if (!next) toast("No candidate is left here. Export the decisions to keep them.");
   },
 
@@ -89,7 +89,10 @@ const review = {
     if (decision === "open" && decisions.allows(this.finding) && decisions.stateOf(this.finding) === "dismissed") {
       return this.allow();
     }
-    decisions.decide([this.finding], decision);
+    // A term that is flagged several times in one answer is one question.
+    const state = decisions.stateOf(this.finding);
+    const twins = groupOf(this.finding).filter((other) => other.row === this.row && decisions.stateOf(other) === state);
+    decisions.decide([...new Set([this.finding, ...twins])], decision);
     if (decision === "open") this.select(this.finding);
     else this.advance();
   },

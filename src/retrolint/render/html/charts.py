@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 _STEPS = (1, 2, 2.5, 5, 10)
 _LABELS_ACROSS = 6
+_LEAST_COUNT = 4  # so that a count of one does not fill the chart
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Bar:
     tone: str = "accent"
     detail: str = ""  # read out, and shown on hover
     link: str = ""
+    meaning: str = ""  # written under the bar
 
 
 @dataclass
@@ -105,7 +107,7 @@ def linear(values: Iterable[float | None], title: str = "", ticks: int = 4, perc
 
 def counts(values: Iterable[float], title: str = "") -> Axis:
     """An axis from 0, marked at whole numbers only."""
-    axis = linear([0, *values], title)
+    axis = linear([0, _LEAST_COUNT, *values], title)
     axis.ticks = [(value, label) for value, label in axis.ticks if math.isclose(value, round(value))]
     return axis
 

@@ -85,7 +85,9 @@ class Overview:
 
     def meaning(self, summary: RunSummary, name: str) -> str:
         spec = self.audit.workspace.ruleset.measures.get(name)
-        return "stored in the log" if name in summary.stored else spec.summary if spec else ""
+        text = "A score stored in the log" if name in summary.stored else spec.summary.strip(" .\n") if spec else ""
+        direction = f"{'Higher' if summary.better[name] == 'more' else 'Lower'} is better."
+        return f"{text[0].upper()}{text[1:]}. {direction}" if text else direction
 
     @cached_property
     def steps(self) -> list[Step]:
