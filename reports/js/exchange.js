@@ -24,29 +24,36 @@ function drawExchange(row) {
 
 /** The parts that change with the selection and with each decision. */
 function drawFindings(row, active) {
-  if (!row?.findings.length) return;
+  if (!row?.detail) return;
   const [answer, findings] = [document.querySelector(".answer"), document.querySelector(".findings")];
   const spans = row.findings.filter((finding) => finding.start !== undefined);
-  if (answer) fill(answer, marked(row.detail.answer, spans.concat(termSpans(active)), (text, over) => spanMark(text, over, active)));
+  if (answer) {
+    spans.push(...termSpans(active), ...searchSpans(row.detail.answer).map((span) => ({ ...span, searched: true })));
+    fill(answer, marked(row.detail.answer, spans, (text, over) => spanMark(text, over, active)));
+  }
+  showEvidence(row.detail, active);
+  if (!active) return;
   fill(findings, row.findings.map((finding) => findingItem(finding, finding === active)));
   scrollWithin(document.querySelector(".reply"), answer?.querySelector(".active"));
   findings.scrollTop = findings.querySelector(".active").offsetTop - ROOM_ABOVE;
-  showEvidence(row.detail, active);
 }
 
-/** A finding about the whole answer may list the words that it is about. */
-function termSpans({ evidence, row }) {
-  if (!Array.isArray(evidence.terms)) return [];
+/** A finding about a sentence or the whole answer may list the words that it is about. */
+function termSpans(finding) {
+  if (!Array.isArray(finding?.evidence.terms)) return [];
+  const { evidence, row, start = 0, end = Infinity } = finding;
   const terms = new Set(evidence.terms.map((term) => String(term).toLowerCase()));
-  const words = [...row.detail.answer.matchAll(/[\p{L}\p{M}\p{N}]+/gu)].filter(([word]) => terms.has(word.toLowerCase()));
-  return words.map(({ 0: word, index }) => ({ start: index, end: index + word.length }));
+  const words = spansOf(row.detail.answer, WORD).filter((word) => word.start >= start && word.end <= end);
+  return words.filter((word) => terms.has(word.found.toLowerCase()));
 }
 
 function spanMark(text, over, active) {
-  if (over.some((span) => !span.rule)) return el("mark.warning", {}, text);
-  const shown = over.includes(active) ? active : over[0];
+  const [[word], findings] = [over.filter((span) => !span.rule), over.filter((span) => span.rule)];
+  const content = word ? el(word.searched ? "mark.searched" : "mark.warning.absent", {}, text) : text;
+  if (!findings.length) return content;
+  const shown = findings.includes(active) ? active : findings[0];
   const classes = [shown.severity, decisions.stateOf(shown), shown.broad ? "broad" : "", shown === active ? "active" : ""];
-  return el(`mark.span.${classes.join(".")}`, { title: over[0].message, click: () => review.select(over[0]) }, text);
+  return el(`mark.span.${classes.join(".")}`, { title: findings[0].message, click: () => review.select(findings[0]) }, content);
 }
 
 function exchangeHead(row) {
@@ -95,7 +102,7 @@ function scopeCards(row) {
 function reply({ detail, outcome, unchecked }) {
   const { answer, expected, answerable, citations, programs = [], calls = [], reasoning, error } = detail;
   const last = detail.given?.at(-1);
-  const question = last?.role === "question" && last.chars <= SHORT_QUESTION && el("div.text", {}, sourceText(last, null));
+  const question = last?.role === "question" && last.chars <= SHORT_QUESTION && el("div.text", {}, sourceText(last));
   const part = (title, content) => content && [caption(title), content];
   return [
     unchecked && outcome === "answered" && el("p.notice.warning", {}, `Not checked against a context: ${unchecked}`),

@@ -36,10 +36,19 @@ function testFor(filters) {
   return tests.length ? (item) => tests.every(([test, value]) => test(item, value)) : null;
 }
 
+/** A pattern for each word or quoted phrase in the search box. */
+function searched() {
+  return (address.get("q").match(/"[^"]+"|[^\s"]+/g) ?? []).map((word) => literally(word.replaceAll('"', "")));
+}
+
+function searchSpans(text) {
+  const sources = searched().filter((source) => source.length > 1);
+  return sources.length ? spansOf(text, new RegExp(sources.join("|"), "gi")).slice(0, 200) : [];
+}
+
 function matchingRows() {
   const [rowTest, findingTest] = [testFor(ROW_FILTERS), testFor(FINDING_FILTERS)];
-  const words = address.get("q").match(/"[^"]+"|[^\s"]+/g) ?? [];
-  const patterns = words.map((word) => new RegExp(word.replaceAll('"', "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i"));
+  const patterns = searched().map((source) => new RegExp(source, "i"));
   return ROWS.filter(
     (row) =>
       (!rowTest || rowTest(row)) &&

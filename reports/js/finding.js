@@ -59,6 +59,7 @@ function decideButtons(finding, state) {
   });
   const group = review.undecidedLike(finding);
   const answers = new Set(groupOf(finding).map((one) => one.row)).size;
+  const rest = review.candidates(finding.row).length;
   const allowed = decisions.allows(finding);
   return [
     el(
@@ -69,6 +70,15 @@ function decideButtons(finding, state) {
       decisions.history.length > 0 && button("Undo", "u", () => review.undo()),
       note,
     ),
+    answers === 1 &&
+      rest > 2 &&
+      el(
+        "div.decide",
+        {},
+        el("span.muted", {}, `${number(rest)} open in this answer`),
+        button("Confirm them", "y", () => review.decideRest("confirmed")),
+        button("Dismiss them", "x", () => review.decideRest("dismissed")),
+      ),
     (answers > 1 || allowed) &&
       el(
         "div.decide",

@@ -10,6 +10,8 @@ const ROLES = {
   "tool-call": "The model's tool call",
   question: "Last user turn",
 };
+const STEM = 5; // letters that two words must share
+const MOST_ECHOES = 6; // a commoner word locates nothing
 
 /** Where a finding's nearest evidence is: its source, the piece of that source, and the span in the piece. */
 function evidenceOf(finding) {
@@ -30,7 +32,7 @@ function givenPane(detail) {
     const facts = [source.id, source.title, source.url && link(source.url)];
     facts.push(source.score !== undefined && `score ${Number(source.score.toPrecision(4))}`, own && "supports nothing");
     const heading = el("small", {}, el("b", {}, name), facts.filter(Boolean).map((fact) => [" · ", fact]));
-    source.element = el("div.text", {}, sourceText(source, null));
+    source.element = el("div.text", {});
     return el(`div.source.${own ? "own" : ""}`, {}, heading, source.element);
   });
   return el(
@@ -42,25 +44,38 @@ function givenPane(detail) {
   );
 }
 
-function sourceText(source, evidence) {
+function sourceText(source, spansIn = () => []) {
   const gap = (size) => size > 0 && el("span.gap", {}, `${counted(size, "character")} left out; retrolint show has them`);
   let reached = 0;
   const parts = piecesOf(source).map(({ start, text }) => {
     const skipped = start - reached;
     reached = start + text.length - (text.match(/[\ud800-\udbff]/g)?.length ?? 0);
-    const spans = evidence?.piece.start === start ? [evidence.span] : [];
-    return [gap(skipped), marked(text, spans, (stretch) => el("mark.evidence", {}, stretch))];
+    const mark = (stretch, over) => el(`mark.${over.map((span) => span.kind).join(".")}`, {}, stretch);
+    return [gap(skipped), marked(text, spansIn({ start, text }), mark)];
   });
   return [parts, gap(source.chars - reached)];
 }
 
-/** Moves the mark to this finding's evidence, and scrolls to it. */
+/** Where the words of a flagged sentence occur, so that its support can be seen without reading the whole context. */
+function echoesOf(finding, text) {
+  if (!finding?.broad) return [];
+  const stem = (word) => word.toLowerCase().slice(0, STEM);
+  const stems = new Set((finding.text.match(WORD) ?? []).filter((word) => word.length >= STEM).map(stem));
+  const echoes = groupBy(spansOf(text, WORD).filter(({ found }) => stems.has(stem(found))), ({ found }) => stem(found));
+  return [...echoes.values()].filter((spans) => spans.length <= MOST_ECHOES).flat();
+}
+
+/** Marks this finding's evidence and what was searched for, and scrolls there. */
 function showEvidence(detail, finding) {
   const evidence = evidenceOf(finding);
   for (const source of detail.given ?? []) {
-    const here = source === evidence?.source;
-    if (here || source.element.querySelector("mark")) fill(source.element, sourceText(source, here ? evidence : null));
+    const spansIn = ({ start, text }) => {
+      const nearest = source === evidence?.source && start === evidence.piece.start ? [evidence.span] : [];
+      const kinds = { evidence: nearest, echo: echoesOf(finding, text), searched: searchSpans(text) };
+      return Object.entries(kinds).flatMap(([kind, spans]) => spans.map((span) => ({ ...span, kind })));
+    };
+    fill(source.element, sourceText(source, spansIn));
   }
   const pane = document.querySelector(".given");
-  scrollWithin(pane, pane?.querySelector("mark"));
+  scrollWithin(pane, pane?.querySelector(".evidence") ?? pane?.querySelector(".searched"));
 }

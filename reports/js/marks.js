@@ -1,5 +1,8 @@
 // Text with marked spans.
 
+const EXCERPT = 190;
+const WORD = /[\p{L}\p{M}\p{N}]+/gu;
+
 /**
  * The text as strings and marks. Spans may overlap: each stretch is handed to `mark` with all the spans over it,
  * the narrowest first.
@@ -16,10 +19,19 @@ function marked(text, spans, mark) {
   });
 }
 
-/** A span with some words on either side. */
-function excerpt(text, { start, end }, around = 110) {
+/** A span with some words on either side, short enough to take in at a glance. */
+function excerpt(text, { start, end }) {
+  const mark = (stretch) => el("mark.evidence", {}, stretch);
+  if (end - start > EXCERPT) return mark(text.slice(start, start + EXCERPT).replace(/\s?\S{0,20}$/u, "…"));
+  const around = Math.ceil((EXCERPT - (end - start)) / 2) + 1;
   const before = start > around ? text.slice(start - around, start).replace(/^\S{0,20}\s?/u, "…") : text.slice(0, start);
   const after = end + around < text.length ? text.slice(end, end + around).replace(/\s?\S{0,20}$/u, "…") : text.slice(end);
-  const span = end - start > 400 ? `${text.slice(start, start + 400)}…` : text.slice(start, end);
-  return [before, el("mark.evidence", {}, span), after];
+  return [before, mark(text.slice(start, end)), after];
+}
+
+const literally = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+/** Where a global pattern matches. */
+function spansOf(text, pattern) {
+  return [...text.matchAll(pattern)].map(({ 0: found, index }) => ({ start: index, end: index + found.length, found }));
 }

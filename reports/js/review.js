@@ -103,10 +103,17 @@ const review = {
   },
 
   decideGroup(decision) {
-    if (!this.finding) return;
-    const group = this.undecidedLike(this.finding);
-    decisions.decide(group, decision);
-    toast(`${counted(group.length, "finding")} ${decision}. Press u to undo.`);
+    if (this.finding) this.decideMany(this.undecidedLike(this.finding), decision);
+  },
+
+  decideRest(decision) {
+    if (this.finding) this.decideMany(this.candidates(this.row), decision);
+  },
+
+  decideMany(findings, decision) {
+    if (!findings.length) return;
+    decisions.decide(findings, decision);
+    toast(`${counted(findings.length, "finding")} ${decision}. Press u to undo.`);
     this.advance();
   },
 
