@@ -21,8 +21,8 @@ WRITERS = {
         "html": "html.audit",
     },
     "Retrieval": {"text": "text.retrieval", "json": "json.retrieval", "html": "html.retrieval"},
-    "Diff": {"text": "text.diff", "json": "json.diff", "markdown": "markdown.diff"},
-    "Pairs": {"text": "text.diff_pairs", "json": "json.diff"},
+    "Diff": {"text": "text.diff", "json": "json.diff", "markdown": "markdown.diff", "html": "html.diff"},
+    "Pairs": {"text": "text.diff_pairs", "json": "json.diff", "html": "html.diff"},
     "Item": {"text": "text.item", "json": "json.item"},
     "DataFrame": {name: f"{name}.table" for name in ("text", "json", "markdown", "csv", "parquet")},
 }
