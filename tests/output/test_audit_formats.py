@@ -8,7 +8,6 @@ from xml.etree import ElementTree
 import polars as pl
 import pytest
 from markdown_it import MarkdownIt
-
 from records import leaky_run, rag
 
 FILES = ["r.md", "r.csv", "r.parquet", "r.xml", "r.sarif"]

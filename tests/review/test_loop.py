@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from records import leaky_run, rag
 from rich.cells import cell_len
 
 import retrolint
-from records import leaky_run, rag
 from retrolint.review.file import DecisionsFile
 
 termios = pytest.importorskip("termios")
@@ -109,6 +109,25 @@ def test_a_group_is_decided_at_once_or_allowed(terminal, write_log):
     assert saved() == {("Zorvath", "allowed", None)}
 
 
+def test_the_rest_of_an_answer_is_decided_at_once(terminal, write_log):
+    both = rag("a", "The ferry leaves at dawn.", "The ferry leaves Zorvath at dawn with Quillon.")
+    loop = terminal(write_log([both]))
+    listed = loop.press("r", "dismiss all 2")
+    assert listed.count("warning[") == 2
+    loop.press("d", "dismissed 2 candidates")
+    assert "2 dismissed; 0 left." in loop.end()
+
+
+def test_the_context_can_be_searched_and_scrolled(terminal, write_log):
+    notes = "\n".join(f"berth {number} is free" for number in range(200))
+    loop = terminal(write_log([rag("a", notes, "The berth in Zorvath is free.")]))
+    assert "berth 77 is free" in loop.press("/77\r", "1 of 2")
+    assert "berth 177 is free" in loop.press("\r", "2 of 2")
+    loop.press("d\r", "not in the context")
+    loop.press("\x1b" + "\x1b[A" * 5, "berth 157 is free")
+    assert saved() == set()
+
+
 def test_arrows_and_pasted_text_decide_nothing(terminal, log):
     loop = terminal(log)
     loop.press("\x1b[D", "nothing to undo")
@@ -122,8 +141,8 @@ def test_arrows_and_pasted_text_decide_nothing(terminal, log):
 def test_what_a_colleague_decides_meanwhile_is_not_asked(terminal, log, cli):
     loop = terminal(log)
     cli("review", log, "--dismiss", "Zorvath", "--dismiss", "Quillon")
-    loop.press("s", "last candidate")
-    assert {id for id, _, _ in saved()} == set("abc")
+    loop.press("c", "somebody else")
+    assert saved() == {(id, "dismissed", None) for id in "abc"}
 
 
 @pytest.mark.parametrize("stop", ["kill", "terminate"])

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
+from records import leaky_run, rag
 
 import retrolint
-from records import leaky_run, rag
 
 PATH = Path("retrolint-decisions.jsonl")
 NAMES = ("--select", "grounding/entity")

@@ -13,14 +13,16 @@ from retrolint.auditing.details import Item
 from retrolint.cli.keyboard import Keyboard
 from retrolint.cli.session import progress_bar
 from retrolint.render import formats
-from retrolint.render.text.card import card_lines, describe, help_lines
+from retrolint.render.text.card import CardScreen
+from retrolint.render.text.sitting import closing_line, describe, help_lines
 from retrolint.render.text.terminal import console_for, plain
 from retrolint.review.queue import Queue
-from retrolint.review.walk import Card, Walk
+from retrolint.review.walk import Card, Reach, Walk
 
 # With these on, the terminal marks pasted text, whose letters would otherwise each decide a candidate.
 _MARK_PASTES, _UNMARK_PASTES = "\x1b[?2004h", "\x1b[?2004l"
 _ALIASES = {" ": "s", "right": "s", "left": "u"}
+_SCROLL_LINES = {"up": -4, "down": 4}
 
 
 def run_loop(queue: Queue) -> None:
@@ -31,10 +33,7 @@ def run_loop(queue: Queue) -> None:
         with suppress(EOFError), Keyboard() as keyboard, _whole_screen():
             _Loop(walk, keyboard).run()
     finally:
-        tally = ", ".join(f"{count:,} {action}" for action, count in sorted(walk.tally().items()))
-        left = queue.open()["candidate"].n_unique()
-        saved = f" Saved in {queue.file.path}." if any(step.change for step in walk.steps) else ""
-        click.echo(f"{tally or 'Nothing decided'}; {left:,} left.{saved}")
+        click.echo(closing_line(walk))
 
 
 @contextmanager
@@ -51,33 +50,40 @@ class _Loop:
     def __init__(self, walk: Walk, keyboard: Keyboard) -> None:
         self._walk, self._keyboard = walk, keyboard
         self._status = Text()
-        self._scroll = 0
 
     def run(self) -> None:
         while True:
-            card, self._scroll = self._walk.next_card(), 0
+            card = self._walk.next_card()
             progress_bar.close()
-            key = self._wait_for_step(card) if card else self._wait_at_end()
+            screen = CardScreen(card) if card else None
+            key = self._wait_for_step(screen) if screen else self._wait_at_end()
             if key == "q":
                 return
             if key == "u":
                 step = self._walk.undo()
                 self._status = plain(f"undone: {describe(step)}" if step else "nothing to undo", "dim")
-            elif card:
+            elif screen:
                 before = len(self._walk.steps)
-                self._take_step(key, card)
+                self._take_step(key, screen)
                 if len(self._walk.steps) > before:
                     self._status = plain(describe(self._walk.steps[-1]), "dim")
 
-    def _wait_for_step(self, card: Card) -> str:
+    def _wait_for_step(self, screen: CardScreen) -> str:
         """Handles the keys that only look around."""
+        card = screen.card
         while True:
-            self._draw_card(card, self._status)
+            self._draw_card(screen, self._status)
             key = self._command()
-            if key in {"c", "d", "C", "D", "s", "S", "n", "u", "q"} or (key == "a" and card.findings[0].text):
+            if key in {"c", "d", "C", "D", "s", "n", "u", "q"} or (
+                key == "a" and card.is_term and not screen.whole_answer
+            ):
                 return key
-            if key in ("up", "down"):
-                self._scroll += 1 if key == "down" else -1
+            if key in _SCROLL_LINES:
+                screen.context.scroll(_SCROLL_LINES[key], console_for(sys.stdout.buffer).width)
+            elif key in ("r", "escape"):
+                screen.whole_answer = key == "r" and card.rest > 1 and not screen.whole_answer
+            elif key == "/":
+                self._search(screen)
             elif key == "v":
                 self._view(card)
             elif key == "?":
@@ -91,32 +97,37 @@ class _Loop:
             if (key := self._command()) in ("u", "q", "enter"):
                 return "u" if key == "u" else "q"
 
-    def _take_step(self, key: str, card: Card) -> None:
+    def _take_step(self, key: str, screen: CardScreen) -> None:
+        reach: Reach = "answer" if screen.whole_answer else "term" if key.isupper() else "candidate"
         if key in "cCdD":
-            self._walk.decide("confirmed" if key in "cC" else "dismissed", group=key.isupper())
-        elif key in "sS":
-            self._walk.skip(answer=key == "S")
+            self._walk.decide("confirmed" if key in "cC" else "dismissed", reach)
+        elif key == "s":
+            self._walk.skip(reach)
         elif key == "a":
             self._walk.allow()
-        elif (note := self._ask_for_note(card)) is not None:
+        elif (note := self._ask(screen, "note", screen.card.note or "", "Enter saves, Esc cancels")) is not None:
             self._walk.write_note(note)
 
-    def _ask_for_note(self, card: Card) -> str | None:
-        note = card.note or ""
+    def _search(self, screen: CardScreen) -> None:
+        wanted, hint = "", "Enter finds"
+        while wanted := self._ask(screen, "search", wanted, f"{hint}, Esc ends") or "":
+            number, count = screen.context.find(wanted)
+            hint = f"{number:,} of {count:,}; Enter goes on" if count else "not in the context"
+
+    def _ask(self, screen: CardScreen, prompt: str, text: str, hint: str) -> str | None:
         while True:
-            hint = "  Enter saves, Esc cancels"
-            room = console_for(sys.stdout.buffer).width - len(hint) - 8
-            typed = Text.assemble(("note: ", "cyan"), plain(note[-room:]), ("_", "reverse"), (hint, "dim"))
-            self._draw_card(card, typed)
+            room = max(console_for(sys.stdout.buffer).width - len(prompt + hint) - 5, 10)
+            line = Text.assemble((f"{prompt}: ", "cyan"), plain(text[-room:]), ("_", "reverse"), (f"  {hint}", "dim"))
+            self._draw_card(screen, line)
             key = self._keyboard.read()
             if key == "enter" and self._keyboard.pasting:
-                note += " "
+                text += " "
             elif key in ("enter", "escape"):
-                return note.strip() if key == "enter" else None
+                return text.strip() if key == "enter" else None
             elif key == "backspace":
-                note = note[:-1]
+                text = text[:-1]
             elif len(key) == 1 and key.isprintable():
-                note += key
+                text += key
 
     def _command(self) -> str:
         key = self._keyboard.read()
@@ -131,9 +142,9 @@ class _Loop:
             click.echo_via_pager(out.getvalue().decode())
             console_for(sys.stdout.buffer).set_alt_screen()  # which a pager leaves as it ends
 
-    def _draw_card(self, card: Card, status: Text) -> None:
+    def _draw_card(self, screen: CardScreen, status: Text) -> None:
         tally = self._walk.tally()
-        _draw(card_lines(console_for(sys.stdout.buffer), card, tally.total() - tally["skipped"], status, self._scroll))
+        _draw(screen.lines(console_for(sys.stdout.buffer), tally.total() - tally["skipped"], status))
 
 
 def _draw(lines: list[Text]) -> None:

@@ -16,6 +16,7 @@ from retrolint.review.file import DecisionsFile
 
 _LISTED = ["key", "run", "id", "scope", "repeat", "risk", "severity", "rule", "text", "message"]
 _TEXT_CHARS = 80
+_TERM_CHARS = 48  # a longer span is a sentence, or a quotation
 _TERMS_SUGGESTED = 5_000
 
 
@@ -35,15 +36,24 @@ class Queue:
     def findings(self) -> pl.DataFrame:
         """Each key once, in the order to read them, with those of an answer together.
 
-        `candidate` numbers what is decided at once: every place where a rule flags one term in one answer.
+        `candidate` numbers what is decided at once: every place where a rule flags one term in one answer. Within an
+        answer, names and numbers come before sentences and those before the whole, as each makes the next plainer.
         """
         found = self.audit.ranked.filter(pl.col("rule").is_in(self.rules), pl.col("key").is_first_distinct())
-        found = found.drop("review").with_row_index("rank").with_columns(term=pl.col("text").str.to_lowercase())
-        found = found.with_columns(
-            answer=pl.min("rank").over("run", "position"),
-            candidate=pl.min("rank").over("run", "position", "rule", pl.coalesce("term", "key")),
+        found = (
+            found.drop("review")
+            .with_row_index("rank")
+            .with_columns(
+                term=pl.col("text").str.to_lowercase(),
+                answer=pl.min("rank").over("run", "position"),
+                is_term=pl.col("text").str.len_chars() <= _TERM_CHARS,
+            )
         )
-        return found.sort("answer", "candidate", "rank")
+        found = found.with_columns(
+            candidate=pl.min("rank").over("answer", "rule", "severity", pl.coalesce("term", "key"))
+        )
+        order = ["answer", "severity", "is_term", "candidate", "rank"]
+        return found.sort(order, descending=[False, True, True, False, False], nulls_last=True)
 
     def open(self) -> pl.DataFrame:
         """The rows of `findings` that wait for a decision."""
@@ -58,7 +68,7 @@ class Queue:
     def groups(self) -> pl.DataFrame:
         """The open terms that are in several answers, commonest first."""
         groups = self.open().drop_nulls("term").group_by("rule", folded="term")
-        counted = groups.agg(term=pl.min("text"), answers=pl.n_unique("candidate")).filter(pl.col("answers") > 1)
+        counted = groups.agg(term=pl.min("text"), answers=pl.n_unique("answer")).filter(pl.col("answers") > 1)
         return counted.select("term", "rule", "answers").sort(-pl.col("answers").cast(int), "term", "rule")
 
     def unmatched(self) -> pl.DataFrame:

@@ -1,7 +1,8 @@
 """One sitting: the candidates one after another, with skips and undo."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Literal
 
 import polars as pl
 
@@ -10,6 +11,8 @@ from retrolint.model.errors import RetrolintError
 from retrolint.model.finding import Finding, Review
 from retrolint.review.changes import Change, undo
 from retrolint.review.queue import Queue
+
+Reach = Literal["candidate", "term", "answer"]  # what a step applies to
 
 _PAGE_ANSWERS = 12
 _PAGE_CHARS = 2_000_000
@@ -24,6 +27,8 @@ class Card:
     findings: list[Finding]  # every place where the answer has the term
     later: list[Finding]  # the answer's other open findings
     group: int  # how many open answers have the term, with this one
+    rest: int  # how many candidates the answer has left, with this one
+    is_term: bool  # short enough to come up again, unlike a sentence
     note: str | None
     left: int  # candidates, with this one
 
@@ -31,9 +36,10 @@ class Card:
 @dataclass
 class Step:
     action: str  # confirmed, dismissed, allowed, skipped or noted
+    reach: Reach
     candidates: list[int]
     text: str | None
-    change: Change = field(default_factory=list)
+    change: Change
 
 
 class Walk:
@@ -55,7 +61,8 @@ class Walk:
         self._shown = self._waiting.filter(candidate=first["candidate"])
         detail = None if first["position"] is None else self._detail(first["run"], first["position"])
         known = detail.findings if detail else self._about_run(first["run"])
-        keys, others = set(self._shown["key"]), set(self._rest_of_answer()["key"])
+        rest = self._within("answer")
+        keys, others = set(self._shown["key"]), set(rest["key"])
         if not any(finding.key in keys for finding in known):
             raise RetrolintError("Another command changed this run's findings. Start the review again.")
         return Card(
@@ -63,25 +70,27 @@ class Walk:
             detail=detail,
             findings=[finding for finding in known if finding.key in keys],
             later=[finding for finding in known if finding.key in others - keys],
-            group=self._group()["candidate"].n_unique(),
+            group=self._within("term")["answer"].n_unique(),
+            rest=rest["candidate"].n_unique(),
+            is_term=bool(first["is_term"]),
             note=self._note(),
             left=self._waiting["candidate"].n_unique(),
         )
 
-    def decide(self, review: Review, group: bool = False) -> None:
-        rows = self._group() if group else self._shown
-        self._did(review, rows, self.queue.decide(rows, review, self._note()))
+    def decide(self, review: Review, reach: Reach = "candidate") -> None:
+        rows = self._within(reach)
+        self._did(review, reach, rows, self.queue.decide(rows, review, self._note()))
 
     def allow(self) -> None:
-        self._did("allowed", self._group(), self.queue.allow_terms_of(self._shown, self._note()))
+        self._did("allowed", "term", self._within("term"), self.queue.allow_terms_of(self._shown, self._note()))
 
-    def skip(self, answer: bool = False) -> None:
-        self._did("skipped", self._rest_of_answer() if answer else self._shown, [])
+    def skip(self, reach: Reach = "candidate") -> None:
+        self._did("skipped", reach, self._within(reach), [])
 
     def write_note(self, note: str) -> None:
         """Saved at once, and kept by the decision that follows."""
         if note != (self._note() or ""):
-            self._did("noted", self._shown, self.queue.decide(self._shown.filter(self._still_open()), "open", note))
+            self._did("noted", "candidate", self._shown, self.queue.decide(self._within("candidate"), "open", note))
 
     def undo(self) -> Step | None:
         if not self.steps:
@@ -93,19 +102,18 @@ class Walk:
         """Candidates by what was done with them."""
         return Counter(step.action for step in self.steps if step.action != "noted" for _ in step.candidates)
 
-    def _did(self, action: str, rows: pl.DataFrame, change: Change) -> None:
-        self.steps.append(Step(action, rows["candidate"].unique().to_list(), self._shown["text"][0], change))
+    def _did(self, action: str, reach: Reach, rows: pl.DataFrame, change: Change) -> None:
+        self.steps.append(Step(action, reach, rows["candidate"].unique().to_list(), self._shown["text"][0], change))
 
-    def _still_open(self) -> pl.Expr:
-        """A colleague may have decided some while the card was on the screen."""
-        return self.queue.file.read().is_open()
-
-    def _group(self) -> pl.DataFrame:
-        rule, term = self._shown.select("rule", "term").row(0)
-        return self._shown if term is None else self._waiting.filter(self._still_open(), rule=rule, term=term)
-
-    def _rest_of_answer(self) -> pl.DataFrame:
-        return self._waiting.filter(answer=self._shown["answer"][0])
+    def _within(self, reach: Reach) -> pl.DataFrame:
+        """Without what a colleague has decided while the card was on the screen."""
+        rule, term, answer = self._shown.select("rule", "term", "answer").row(0)
+        rows = self._shown
+        if reach == "answer":
+            rows = self._waiting.filter(answer=answer)
+        elif reach == "term" and term is not None:
+            rows = self._waiting.filter(rule=rule, term=term)
+        return rows.filter(self.queue.file.read().is_open())
 
     def _note(self) -> str | None:
         decision = self.queue.file.read().get(self._shown["key"][0])

@@ -3,8 +3,8 @@
 from typing import BinaryIO
 
 from retrolint.auditing.audit import Audit
-from retrolint.render.parquet import table
 from retrolint.render.formats import ReportOptions
+from retrolint.render.parquet import table
 from retrolint.render.rows import audit_rows
 
 

@@ -1,6 +1,7 @@
 """A candidate on one screen."""
 
 import re
+from collections.abc import Iterable
 from itertools import accumulate
 
 from rich.console import Console
@@ -11,124 +12,119 @@ from retrolint.model.finding import Finding, Passage
 from retrolint.render import wording
 from retrolint.render.text.pane import Pane
 from retrolint.render.text.terminal import SEVERITY_STYLES, plain
-from retrolint.review.walk import Card, Step
+from retrolint.review.walk import Card
 
-_QUESTION_LINES = 2
+_ROOMY = 13  # lines of body, from which there are gaps between its parts
 _REASON_LINES = 7
-_SCROLL_LINES = 3
-_TERM_CHARS = 40
-
-KEYS = {
-    "c": "confirm: the finding is right",
-    "d": "dismiss: it is a false alarm, and no longer fails an audit",
-    "C D": "confirm or dismiss the term in every open answer of this run",
-    "a": "allow the term for good: dismiss it in this and every later run",
-    "s → space": "skip it for this sitting",
-    "S": "skip the rest of this answer",
-    "n": "write a note, which is saved with the decision",
-    "u ←": "undo the last step",
-    "↑ ↓": "scroll the context",
-    "v": "view the whole exchange in the pager",
-    "q": "quit; every decision is saved already",
-}
+_MOST_LIT = 100
 
 
-def card_lines(console: Console, card: Card, decided: int, status: Text, scroll: int = 0) -> list[Text]:
-    """As many as the screen has. What stays the same from card to card stays in the same place."""
-    top = [_heading(console, card, decided)]
-    bottom = [status, *_key_lines(card)]
-    room = max(console.height - len(top) - len(bottom), 1)
-    body = _body(console, card, room, scroll)[:room]
-    return top + body + [Text()] * (room - len(body)) + bottom
+class CardScreen:
+    """The context can be scrolled and searched. What is on every card stays in the same place."""
 
+    def __init__(self, card: Card) -> None:
+        self.card = card
+        self.whole_answer = False  # whether the next key applies to all that the answer has left
+        self._exchange = card.detail.exchange if card.detail else Exchange()
+        self.context = _context_pane(card.findings[0], self._exchange)
 
-def help_lines(rule_help: str) -> list[Text]:
-    keys = [Text.assemble((key.ljust(12), "bold"), meaning) for key, meaning in KEYS.items()]
-    return [*keys, Text(), plain(rule_help), Text(), Text("Any key goes back.", "dim")]
+    def lines(self, console: Console, decided: int, status: Text) -> list[Text]:
+        """As many as the screen has."""
+        bottom = [status, *map(_key_line, self._keys())]
+        room = max(console.height - 1 - len(bottom), 1)
+        body = self._body(console, room)[:room]
+        return [self._heading(console, decided), *body, *[Text()] * (room - len(body)), *bottom]
 
+    def _heading(self, console: Console, decided: int) -> Text:
+        label, detail = self.card.run, self.card.detail
+        if detail:
+            label = wording.exchange_label(label, detail.id, detail.scope, detail.repeat)
+        heading = _line(label, "bold")
+        risk = f"  risk {detail.risk:.2f}" if detail and detail.risk is not None else ""
+        progress = f"{risk}  {decided:,} decided, {self.card.left:,} left"
+        heading.truncate(max(console.width - len(progress), 1), overflow="ellipsis", pad=True)
+        return heading.append(progress, "not bold dim")
 
-def describe(step: Step) -> str:
-    """What a step did, such as: dismissed “Acme” in 12 answers."""
-    text = " ".join((step.text or "").split())
-    what = f"“{text[:_TERM_CHARS]}{'…' * (len(text) > _TERM_CHARS)}”" if text else "the finding"
-    if len(step.candidates) == 1:
-        return f"{step.action} {what}"
-    if step.action == "skipped":
-        return f"skipped {len(step.candidates):,} candidates"
-    return f"{step.action} {what} in {len(step.candidates):,} answers"
+    def _keys(self) -> list[dict[str, str]]:
+        card, verbs = self.card, {"c": "confirm", "d": "dismiss", "s": "skip"}
+        if self.whole_answer:
+            return [{}, {key: f"{verb} all {card.rest:,}" for key, verb in verbs.items()} | {"r": "go back"}]
+        wider = {"C/D": f"in all {card.group:,} answers"} if card.group > 1 else {}
+        wider |= {"a": "allow for good"} if card.is_term else {}
+        wider |= {"r": f"rest of this answer ({card.rest:,})"} if card.rest > 1 else {}
+        return [wider, verbs | {"n": "note", "u": "undo", "/": "search", "v": "view", "?": "help", "q": "quit"}]
 
+    def _body(self, console: Console, room: int) -> list[Text]:
+        if not self.card.detail:
+            return [Text(), *self._reason(console)]
+        gap = [Text()] * (room >= _ROOMY)
+        reason = self._reason(console)[: room // 2 if self.whole_answer else max(min(_REASON_LINES, room // 3), 1)]
+        reason += gap * (2 - len(reason))  # so that the answer does not jump from card to card
+        top = [*self._question(console, 1 + room // _ROOMY), *gap, *reason, *gap]
+        room -= len(top) + len(gap)
+        # Where no passage is the evidence, the answer is what has to be read.
+        share = room // 2 if self.context.marks or self.card.findings[0].text else room // 3
+        answer = self._answer_pane().lines(console, max(room - len(self.context.lines(console, share)), 1))
+        return [*top, *answer, *gap, *self.context.lines(console, room - len(answer))]
 
-def _heading(console: Console, card: Card, decided: int) -> Text:
-    label, detail = card.run, card.detail
-    if detail:
-        label = wording.exchange_label(card.run, detail.id, detail.scope, detail.repeat)
-    heading = _line(label, "bold")
-    if detail and detail.risk is not None:
-        heading.append(f"  risk {detail.risk:.2f}", "not bold dim")
-    progress = f"  {decided:,} decided, {card.left:,} left"
-    heading.truncate(max(console.width - len(progress), 1), overflow="ellipsis", pad=True)
-    return heading.append(progress, "not bold dim")
+    def _question(self, console: Console, height: int) -> list[Text]:
+        """A long prompt asks its question at one of its ends."""
+        text, half = self._exchange.question or "", max(height * (console.width - 18) // 2, 1)
+        ends = f"{text[:half]} … {text[-half:]}" if len(text) > 2 * half + 3 else text
+        return Pane("question", " ".join(ends.split())).lines(console, height)
 
+    def _reason(self, console: Console) -> list[Text]:
+        finding = self.card.findings[0]
+        if self.whole_answer:
+            return list({line.plain: line for line in map(_headline, [finding, *self.card.later])}.values())
+        paragraphs = [_headline(finding)]
+        paragraphs += [_line(f"note: {self.card.note}", "cyan")] if self.card.note else []
+        paragraphs += [_line(sentence) for sentence in finding.evidence.get("details", [])]
+        return [line for paragraph in paragraphs for line in paragraph.wrap(console, console.width)]
 
-def _key_lines(card: Card) -> list[Text]:
-    common = {"c": "confirm", "d": "dismiss", "s": "skip", "n": "note", "u": "undo", "v": "view all", "?": "help"}
-    special = {"C": f"confirm in all {card.group:,} answers", "D": "dismiss in all"} if card.group > 1 else {}
-    special |= {"a": "allow for good"} if card.findings[0].text else {}
-    special |= {"S": "skip answer"} if card.later else {}
-    return [
-        Text("  ").join(Text.assemble((key, "bold cyan"), f" {meaning}") for key, meaning in keys.items())
-        for keys in (special, common | {"q": "quit"})
-    ]
-
-
-def _body(console: Console, card: Card, room: int, scroll: int) -> list[Text]:
-    finding = card.findings[0]
-    reason = _reason(console, card)[: max(min(_REASON_LINES, room // 3), 1)]
-    if not card.detail:
-        return [Text(), *_reason(console, card)]
-    exchange = card.detail.exchange
-    question = Pane("question", exchange.question or "").lines(console, _QUESTION_LINES if room > 12 else 1)
-    gap = [Text()] if room > 12 else []
-    top = [*question, *gap, *reason, *gap]
-    room -= len(top) + len(gap)
-    answer, context = _answer_pane(card, exchange), _context_pane(finding, exchange)
-    context.focus += scroll * _SCROLL_LINES * console.width
-    answer_lines = answer.lines(console, max(room - len(context.lines(console, room // 2)), 1))
-    return [*top, *answer_lines, *gap, *context.lines(console, room - len(answer_lines))]
-
-
-def _reason(console: Console, card: Card) -> list[Text]:
-    finding = card.findings[0]
-    kind = Text.assemble((finding.severity, SEVERITY_STYLES[finding.severity]), (f"[{finding.rule}]", "dim"))
-    paragraphs = [Text.assemble(kind, ": ", _line(finding.message))]
-    paragraphs += [_line(f"note: {card.note}", "cyan")] if card.note else []
-    paragraphs += [_line(sentence) for sentence in finding.evidence.get("details", [])]
-    return [line for paragraph in paragraphs for line in paragraph.wrap(console, console.width)]
-
-
-def _answer_pane(card: Card, exchange: Exchange) -> Pane:
-    current = f"reverse {SEVERITY_STYLES[card.findings[0].severity]}"
-    styled = [(finding, "underline") for finding in card.later] + [(finding, current) for finding in card.findings]
-    marks = [(f.start, f.end, style) for f, style in styled if f.start is not None and f.end is not None]
-    calls = "\n".join(f"{call.name}({call.arguments})" for call in exchange.tool_calls)
-    return Pane("answer", exchange.answer or calls or exchange.error or "", card.findings[0].start or 0, marks)
+    def _answer_pane(self) -> Pane:
+        card, exchange, first = self.card, self._exchange, self.card.findings[0]
+        current = f"reverse {SEVERITY_STYLES[first.severity]}"
+        styled = [(finding, current if self.whole_answer else "underline") for finding in card.later]
+        styled += [(finding, current) for finding in card.findings]
+        marks = [(f.start, f.end, style) for f, style in styled if f.start is not None and f.end is not None]
+        calls = "\n".join(f"{call.name}({call.arguments})" for call in exchange.tool_calls)
+        text = exchange.answer or calls or exchange.error or ""
+        absent = _any_word(first.evidence.get("terms", []))
+        return Pane("answer", text, first.start or 0, marks, absent, SEVERITY_STYLES[first.severity])
 
 
 def _context_pane(finding: Finding, exchange: Exchange) -> Pane:
-    """All that supports the answer as one text, opened at the nearest evidence."""
+    """All that supports the answer as one text, opened at the nearest evidence, with the span's words brought out."""
     if code := finding.evidence.get("code"):
         return Pane("program", str(code))
     nearest: Passage | None = finding.evidence.get("nearest")
-    texts: dict[int | None, str] = {i: c.text for i, c in enumerate(exchange.contexts) if c.supports}
-    if not texts or (nearest and nearest.context is None):
-        texts[None] = exchange.question or ""  # a prompt may carry its own passages
-    pane = Pane("context", "\n".join(texts.values()))
+    texts: dict[int | None, str] = {
+        index: context.text for index, context in enumerate(exchange.contexts) if context.supports
+    }
+    texts[None] = exchange.question or ""  # a prompt may carry its own passages
+    words = _any_word(re.findall(r"\w{4,}|\d+(?:[.,]\d+)*", finding.text or ""))
+    pane = Pane("context", "\n".join(texts.values()), lit=words)
     if nearest and nearest.context in texts:
         offsets = dict(zip(texts, accumulate((len(text) + 1 for text in texts.values()), initial=0), strict=False))
         pane.label, pane.focus = "nearest", offsets[nearest.context] + nearest.start
-        pane.marks.append((pane.focus, pane.focus + nearest.end - nearest.start, "bold green"))
+        pane.marks.append((pane.focus, pane.focus + nearest.end - nearest.start, "green"))
     return pane
 
 
+def _any_word(words: Iterable[object]) -> re.Pattern[str] | None:
+    choices = "|".join([re.escape(str(word)) for word in words][:_MOST_LIT])
+    return re.compile(rf"\b(?:{choices})\b", re.IGNORECASE) if choices else None
+
+
+def _headline(finding: Finding) -> Text:
+    severity = finding.severity, SEVERITY_STYLES[finding.severity]
+    return Text.assemble(severity, (f"[{finding.rule}]", "dim"), ": ", _line(finding.message))
+
+
+def _key_line(keys: dict[str, str]) -> Text:
+    return Text("  ").join(Text.assemble((key, "bold cyan"), f" {meaning}") for key, meaning in keys.items())
+
+
 def _line(text: str, style: str = "") -> Text:
-    return plain(re.sub(r"\s+", " ", text[:2_000]), style)
+    return plain(" ".join(text[:2_000].split()), style)

@@ -1,0 +1,46 @@
+"""What the review loop says around its cards."""
+
+from rich.text import Text
+
+from retrolint.render.text.terminal import plain
+from retrolint.render.wording import counted
+from retrolint.review.walk import Step, Walk
+
+_TERM_CHARS = 40
+_KEYS = {
+    "c": "confirm: the finding is right",
+    "d": "dismiss: it is a false alarm, and no longer fails an audit",
+    "s → space": "skip it for this sitting",
+    "C D": "confirm or dismiss the term in every open answer of this run",
+    "a": "allow the term for good: dismiss it in this and every later run",
+    "r": "list the rest of this answer; then c, d or s applies to all of it",
+    "n": "write a note, which is saved with the decision",
+    "u ←": "undo the last step",
+    "↑ ↓": "scroll the context",
+    "/": "search the context; Enter goes on to the next place",
+    "v": "view the whole exchange in the pager",
+    "q": "quit; every decision is saved already",
+}
+
+
+def help_lines(rule_help: str) -> list[Text]:
+    keys = [Text.assemble((key.ljust(12), "bold cyan"), meaning) for key, meaning in _KEYS.items()]
+    return [*keys, Text(), plain(rule_help), Text(), Text("Any key goes back.", "dim")]
+
+
+def describe(step: Step) -> str:
+    """What a step did, such as: dismissed “Acme” in 12 answers."""
+    if step.reach == "answer":
+        return f"{step.action} {counted(len(step.candidates), 'candidate')} of one answer"
+    if not step.candidates and not step.change:
+        return "somebody else had just decided that one"
+    text = " ".join((step.text or "").split())
+    what = f"“{text[:_TERM_CHARS]}{'…' * (len(text) > _TERM_CHARS)}”" if text else "the finding"
+    return f"{step.action} {what}" + (f" in {len(step.candidates):,} answers" if len(step.candidates) > 1 else "")
+
+
+def closing_line(walk: Walk) -> str:
+    tally = ", ".join(f"{count:,} {action}" for action, count in sorted(walk.tally().items()))
+    left = walk.queue.open()["candidate"].n_unique()
+    saved = f" Saved in {walk.queue.file.path}." if any(step.change for step in walk.steps) else ""
+    return f"{tally or 'Nothing decided'}; {left:,} left.{saved}"
