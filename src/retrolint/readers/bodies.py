@@ -9,49 +9,71 @@ from retrolint.model.exchange import Body, Exchange
 from retrolint.readers.dialects.request import read_request
 from retrolint.readers.dialects.response import decode_response, read_response
 from retrolint.readers.redaction import scrub, scrub_fields, without_secrets
-from retrolint.readers.values import Json, as_dict, dumps, parsed
+from retrolint.readers.values import Json, as_dict, as_list, dicts, dumps, parsed
 
-_LOGGED_BESIDE_A_BODY = ("headers", "response_headers", "_response_headers", "_hidden_params", "sdk_http_response")
+_LOGGED_BESIDE_A_BODY = frozenset(
+    {"headers", "response_headers", "_response_headers", "_hidden_params", "sdk_http_response", "metadata", "api_key"}
+)
 
 
-def keep(value: Any, *, wire: bool = False, secret_fields: list[tuple[str, str]] | None = None) -> Body | None:
-    if value is None:
-        return None
-    original = (
-        bytes(value) if isinstance(value, msgspec.Raw) else value.encode() if isinstance(value, str) else dumps(value)
-    )
+def keep(value: Any, secret_fields: list[tuple[str, str]]) -> Body:
+    """Text and raw JSON are kept as they are. Anything else is a logger's rendering, written out again."""
+    exact = isinstance(value, (msgspec.Raw, str))
+    original = value.encode() if isinstance(value, str) else bytes(value) if exact else dumps(value)
     content = scrub(scrub_fields(original, secret_fields) if secret_fields else original)
-    return Body(content, hashlib.sha256(original).hexdigest(), len(original), wire, content != original)
+    return Body(content, hashlib.sha256(original).hexdigest(), len(original), exact, content != original)
 
 
 def read_bodies(record: Json) -> list[Exchange]:
     """One exchange for each choice in the record's response."""
     request, response = record.get("request"), record.get("response")
-    asked = Exchange()
-    if request is not None:
-        body = parsed(request)
-        body = body if isinstance(body, dict) else {"messages": body}
-        asked = read_request(as_dict(body.get("body")) or body, record.get("earlier_turns"))
-        secrets: list[tuple[str, str]] = []
-        asked.params = without_secrets(asked.params, secrets)
-        without_secrets([body.get("metadata"), body.get("headers"), _tool_settings(body)], secrets)
-        exact = isinstance(request, str | msgspec.Raw)
-        asked.request = keep(request, wire=exact, secret_fields=secrets)
+    asked, prompts = (Exchange(), None) if request is None else _read_request(request, record.get("earlier_turns"))
     if response is None:
         return [asked]
-    body = decode_response(response)
-    secrets = []
-    if isinstance(body, dict) and not body.keys().isdisjoint(_LOGGED_BESIDE_A_BODY):
-        without_secrets({name: body.get(name) for name in _LOGGED_BESIDE_A_BODY}, secrets)
-    asked.response = keep(response, wire=isinstance(response, str | msgspec.Raw), secret_fields=secrets)
-    return [asked] if record.get("failed") else read_response(body, asked)
+    logged = parsed(response)
+    asked.response = keep(response, _secrets_beside(logged))
+    if record.get("failed"):
+        return [asked]
+    exchanges = read_response(decode_response(logged), asked)
+    if prompts:
+        _match_prompts(exchanges, prompts)
+    elif len(exchanges) > 1 and record.get("id") is None:
+        for repeat, exchange in enumerate(exchanges):
+            exchange.repeat = repeat
+    return exchanges
 
 
-def _tool_settings(body: Json) -> list[Json]:
-    """A hosted MCP tool carries its credentials. Other tools are left alone: a parameter may be called `password`."""
-    tools = body.get("tools")
-    return (
-        [tool for tool in tools if isinstance(tool, dict) and tool.get("type") == "mcp"]
-        if isinstance(tools, list)
-        else []
-    )
+def _read_request(request: Any, earlier: list[Any] | None) -> tuple[Exchange, list[Any] | None]:
+    logged = parsed(request)
+    logged = logged if isinstance(logged, dict) else {"messages": logged}
+    body = as_dict(parsed(logged["body"])) or logged if "body" in logged else logged
+    asked = read_request(body, earlier)
+    secrets = _secrets_beside(logged)
+    asked.params = without_secrets(asked.params, secrets)
+    if "tools" in body:
+        # A hosted MCP tool carries its credentials.
+        without_secrets([tool for tool in dicts(body["tools"]) if tool.get("type") == "mcp"], secrets)
+        asked.tool_schemas = without_secrets(asked.tool_schemas, named=False)
+    if asked.output_schema:
+        asked.output_schema = without_secrets(asked.output_schema, named=False)
+    asked.request = keep(request, secrets)
+    prompts = as_list(body["prompt"]) if "prompt" in body else []
+    return asked, prompts if len(prompts) > 1 or body.get("echo") else None
+
+
+def _secrets_beside(body: Any) -> list[tuple[str, str]]:
+    """Loggers put headers and client settings next to what was sent."""
+    secrets: list[tuple[str, str]] = []
+    if isinstance(body, dict) and not _LOGGED_BESIDE_A_BODY.isdisjoint(body):
+        without_secrets({name: body[name] for name in body if name in _LOGGED_BESIDE_A_BODY}, secrets)
+    return secrets
+
+
+def _match_prompts(exchanges: list[Exchange], prompts: list[Any]) -> None:
+    """Legacy Completions answers several prompts in one call, and with `echo` repeats each before its answer."""
+    if len(exchanges) % len(prompts) or not all(isinstance(prompt, str) for prompt in prompts):
+        return
+    for index, exchange in enumerate(exchanges):
+        exchange.question = prompt = prompts[index * len(prompts) // len(exchanges)]
+        if exchange.params.get("echo") and exchange.answer:
+            exchange.answer = exchange.answer.removeprefix(prompt)

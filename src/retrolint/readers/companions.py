@@ -1,13 +1,15 @@
-"""Files that belong to another: a batch's input and errors, and the results header of lm-evaluation-harness."""
+"""Files that belong to another: a batch's input and errors, lm-evaluation-harness's header, SQLite's journal."""
 
 import re
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from retrolint.readers.containers import batch
+from retrolint.readers.failures import MALFORMED
 from retrolint.readers.sources import lines
-from retrolint.readers.sources.files import DAMAGED, open_text
+from retrolint.readers.sources.files import open_text
 from retrolint.readers.values import dig, dumps, parsed
 
 _LM_EVAL = re.compile(r"(samples|results)_(?:.*_)?(\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl?(?:\.gz|\.zst)?")
@@ -19,7 +21,8 @@ _HEAD_BYTES = 4096
 
 def companions(files: list[Path]) -> dict[Path, list[Path]]:
     """For the files of one folder: each file that names a run, with the files that are read along with it."""
-    return _lm_eval_headers(files) | _batch_files([file for file in files if ".jsonl" in file.suffixes])
+    journals = {file.with_name(file.name[:-4]): [file] for file in files if file.name.endswith("-wal")}
+    return journals | _lm_eval_headers(files) | _batch_files([file for file in files if ".jsonl" in file.name])
 
 
 def _lm_eval_headers(files: list[Path]) -> dict[Path, list[Path]]:
@@ -34,7 +37,7 @@ def first_batch_row(file: Path) -> Any:
             if b'"custom_id"' not in stream.read(_HEAD_BYTES):
                 return None
         return dig(batch.rows_in([row for _, row in islice(lines.entries(file), 3)]), 0)
-    except (*DAMAGED, OSError):
+    except (*MALFORMED, OSError):
         return None
 
 
@@ -72,5 +75,6 @@ def _input_of(output: Path, row: Any, inputs: list[Path]) -> Path | None:
 
 def _has_id(file: Path, custom_id: Any) -> bool:
     wanted = dumps(custom_id)
-    with open_text(file) as (stream, _):
+    with suppress(*MALFORMED), open_text(file) as (stream, _):
         return any(wanted in line or not wanted.isascii() for line in stream)
+    return False

@@ -1,5 +1,6 @@
 """The flat fields of the native record, each read from the shapes in which people write it."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -24,7 +25,11 @@ from retrolint.readers.values import (
 
 _TEXT_NAMES = ("text", "page_content", "pageContent", "content", "chunk_text", "chunk", "passage", "snippet", "body")
 _PREVIEW_NAMES = ("preview", "text_preview", "content_preview", "chunk_preview")
-_ID_NAMES = ("id", "doc_id", "chunk_id", "document_id", "docid", "node_id", "id_", "_id", "source")
+_ID_NAMES = ("id", "doc_id", "chunk_id", "document_id", "docid", "node_id", "id_", "_id", "source", "filename")
+_ABOUT_A_PASSAGE = re.compile(
+    r"(?:\w*_)?(?:id|score|similarity|distance|rank|index|page|number|source|file|filename|path|url|title|section|role)"
+    r"|meta|metadata|file_name|doc_name"
+)
 _SCORE_NAMES = ("score", "similarity", "relevance_score", "similarity_score", "rerank_score", "_score")
 
 
@@ -44,7 +49,7 @@ def context(value: Any) -> Context:
     inner = as_dict(first(value, "node", "document", "kwargs", "payload", "_source"))
     fields = as_dict(first(inner or value, "metadata", "meta")) | inner | value
     text = first(fields, *_TEXT_NAMES, *_PREVIEW_NAMES, "document", "contents", "context", "excerpt", "paragraph_text")
-    if text is None and not value.keys() <= {*_ID_NAMES, *_SCORE_NAMES, "url", "title", "role", "rank", "metadata"}:
+    if text is None and not all(map(_ABOUT_A_PASSAGE.fullmatch, value)):
         text = value  # a row of data
     role = fields.get("role")
     if isinstance(text, list) and isinstance(role, str):
@@ -62,11 +67,12 @@ def context(value: Any) -> Context:
 
 
 def citations(value: Any) -> list[Citation]:
-    found = []
-    for item in as_list(parsed(value)):
-        if url := as_text(first(item, "url", "link", "uri", "href", "source") if isinstance(item, dict) else item):
-            found.append(Citation(url, as_text(first(item, "title")), as_text(first(item, "snippet", "cited_text"))))
-    return found
+    listed = [item if isinstance(item, dict) else {"url": item} for item in as_list(parsed(value))]
+    return [
+        Citation(url, as_text(item.get("title")), as_text(first(item, "snippet", "cited_text")))
+        for item in listed
+        if (url := as_text(first(item, "url", "link", "uri", "href", "source")))
+    ]
 
 
 def programs(value: Any) -> list[Program]:

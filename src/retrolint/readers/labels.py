@@ -7,20 +7,21 @@ from pathlib import Path
 
 from retrolint.model.errors import RetrolintError
 from retrolint.model.exchange import Exchange
+from retrolint.readers.failures import MALFORMED, NotUnderstoodError, UnreadableError, as_failure, cause_of, line_of
 from retrolint.readers.homemade.columns import columns_of
 from retrolint.readers.homemade.guess import guess_fields
 from retrolint.readers.homemade.names import is_known
-from retrolint.readers.homemade.plan import NotUnderstoodError, first_rows
+from retrolint.readers.homemade.plan import fields_found, first_rows
 from retrolint.readers.homemade.rows import RowReader
 from retrolint.readers.mapping import Mapping
 from retrolint.readers.native import read_record
-from retrolint.readers.opening import UnreadableError, open_file
+from retrolint.readers.opening import open_file
 from retrolint.readers.sources.documents import load_json
 from retrolint.readers.sources.files import as_utf8, kind_of, read_whole
 from retrolint.readers.sources.lines import is_json_lines
 from retrolint.readers.sources.tables import Table, listed
 from retrolint.readers.sources.trec import is_qrels, read_qrels
-from retrolint.readers.values import MALFORMED, dig
+from retrolint.readers.values import dig
 
 _LONGEST_QUESTION = 2000
 _LABELS = ("expected", "answerable", "expected_ids", "scores", "scope", "tags")
@@ -40,6 +41,10 @@ def apply_labels(exchanges: list[Exchange], path: str) -> int:
         scopes = {label.scope for label in found} - {None}
         scope = exchange.scope if exchange.scope is not None or len(scopes) != 1 else scopes.pop()
         fitting = [label for label in found if label.scope in (None, scope) and _same_repeat(label, exchange)]
+        if exchange.repeat is None and len({label.repeat for label in found} - {None}) > 1:
+            raise RetrolintError(
+                "--labels grades each repeat, but the log does not number them. Use --map repeat=FIELD."
+            )
         # A label for the whole item comes first, so that one for this scope or repeat overrides it.
         for label in sorted(fitting, key=lambda label: (label.scope is not None, label.repeat is not None)):
             _copy(label, exchange)
@@ -85,8 +90,8 @@ def load_labels(path: str) -> Labels:
     except OSError as error:
         raise RetrolintError(f"--labels: cannot read {path}: {error.strerror}.") from error
     except MALFORMED as error:
-        line = f":{number}" if (number := getattr(error, "line", None)) else ""
-        raise RetrolintError(f"--labels: {path}{line}: {error}") from error
+        line = f":{number}" if (number := line_of(error)) else ""
+        raise RetrolintError(f"--labels: {path}{line}: {cause_of(error)}") from error
 
 
 @lru_cache(maxsize=2)
@@ -150,7 +155,7 @@ def _tables(path: Path) -> list[Table]:
 def _read_table(table: Table) -> Iterator[tuple[int | None, Exchange]]:
     sample = first_rows(table.entries())
     columns = columns_of(sample, table.cells)
-    guess = guess_fields(columns, set(), {"request", "response", "contexts"})
+    guess = guess_fields(columns, settled={"request", "response", "contexts"})
     # In a file of labels, `answer` and `label` are the gold.
     plain_gold = next(
         (c.path for c in columns if c.name in ("answer", "answers", "label") and c.path not in guess.scores.values()),
@@ -158,11 +163,10 @@ def _read_table(table: Table) -> Iterator[tuple[int | None, Exchange]]:
     )
     if plain_gold:
         guess.fields.setdefault("expected", plain_gold)
-    names = ", ".join(column.label for column in columns[:25])
     if guess.fields.keys().isdisjoint(("id", "question")):
-        raise NotUnderstoodError(f"it needs an id or a question to be joined by. The fields are: {names}.")
+        raise NotUnderstoodError(f"it needs an id or a question to be joined by. {fields_found(columns)}")
     if not guess.scores and not guess.tags and guess.fields.keys().isdisjoint(_LABELS):
-        raise NotUnderstoodError(f"it has none of {', '.join(_LABELS)}. The fields are: {names}.")
+        raise NotUnderstoodError(f"it has none of {', '.join(_LABELS)}. {fields_found(columns)}")
     guess.fields = {
         name: path for name, path in guess.fields.items() if name in (*_LABELS, "id", "question", "repeat", "model")
     }
@@ -171,5 +175,5 @@ def _read_table(table: Table) -> Iterator[tuple[int | None, Exchange]]:
     for line, row in table.entries():
         for record in reader.records(row) if isinstance(row, dict) else [row]:
             if not isinstance(record, dict):
-                raise UnreadableError(str(record) if isinstance(record, Exception) else "expected an object", line)
+                raise UnreadableError(str(as_failure(record)), line)
             yield line, read_record(record)[0]

@@ -7,6 +7,7 @@ from typing import Any
 
 from retrolint.model.errors import RetrolintError
 from retrolint.model.exchange import Exchange
+from retrolint.model.patterns import user_pattern
 from retrolint.readers import fields
 from retrolint.readers.homemade.cells import structure
 from retrolint.readers.values import Json, as_grade, as_list, dig
@@ -30,7 +31,6 @@ _FROM_TEXT = (
     "tags",
     "score",
 )
-_PATTERN_SECONDS = 2
 
 
 @dataclass
@@ -77,31 +77,25 @@ class Mapping:
 
 
 def _checked_pattern(name: str, place: str, pattern: str) -> tuple[str, str]:
-    import regex
-
     if name not in _FROM_TEXT:
         raise RetrolintError(f"--map: @{place} can fill only {', '.join(_FROM_TEXT)}.")
     if place == "path":
         pattern = pattern or r"([^/.]+)[^/]*$"
     try:
-        regex.compile(pattern if place != "text" else "")
-    except regex.error as error:
-        raise RetrolintError(f"--map {name}: '{pattern}' is not a regular expression: {error}.") from error
+        user_pattern(pattern if place != "text" else "")
+    except ValueError as error:
+        raise RetrolintError(f"--map {name}: {error}") from error
     return place, pattern
 
 
-def _extract(exchange: Exchange, place: str, pattern: str) -> str | None:
-    import regex
-
+def _extract(exchange: Exchange, place: str, source: str) -> str | None:
     if place == "text":
-        return pattern
+        return source
+    pattern = user_pattern(source)
     given = [exchange.question or "", *(context.text for context in exchange.contexts)]
-    try:
-        for text in [(exchange.file or "").replace("\\", "/")] if place == "path" else given:
-            if found := regex.search(pattern, text, timeout=_PATTERN_SECONDS):
-                return str(found[1 if found.re.groups else 0] or "") or None
-    except TimeoutError:
-        raise RetrolintError(f"--map: '{pattern}' took over {_PATTERN_SECONDS} s on one prompt. Simplify it.") from None
+    for text in [(exchange.file or "").replace("\\", "/")] if place == "path" else given:
+        if found := pattern.search(text):
+            return found[1 if pattern.groups else 0] or None
     return None
 
 

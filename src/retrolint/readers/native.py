@@ -9,11 +9,12 @@ from retrolint.readers import fields
 from retrolint.readers.bodies import keep, read_bodies
 from retrolint.readers.clipping import PLACEHOLDERS, missing_evidence
 from retrolint.readers.dialects.messages import is_message
+from retrolint.readers.dialects.registry import dialect_of
 from retrolint.readers.dialects.request import output_schema, read_request
-from retrolint.readers.dialects.response import decode_response, is_response, read_response
+from retrolint.readers.dialects.response import read_response
 from retrolint.readers.dialects.transcript import split_reasoning
 from retrolint.readers.redaction import scrub_text
-from retrolint.readers.values import BODY_FIELDS, Json, as_dict, as_integer, as_list, as_text, dumps, plain
+from retrolint.readers.values import BODY_FIELDS, Json, as_dict, as_integer, as_list, as_text, dumps, parsed, plain
 
 _TEXT_FIELDS = frozenset({"question", "contexts", "more_contexts", "answer", "program"})
 FIELDS = frozenset({*fields.READERS, *_TEXT_FIELDS, *BODY_FIELDS, "score", "scores", "params", "stored"})
@@ -51,9 +52,16 @@ def _exported(record: Json) -> Exchange:
     exchange = Exchange()
     for name in BODY_FIELDS:
         facts = as_dict(as_dict(record["stored"]).get(name))
-        if (body := keep(record.get(name), wire=bool(facts.get("wire")))) and facts.get("redacted"):
-            body.sha256, body.size, body.redacted = str(facts.get("sha256")), as_integer(facts.get("size")) or 0, True
-        setattr(exchange, name, body)
+        if record.get(name) is not None:
+            body = keep(record[name], [])
+            body.wire = bool(facts.get("wire"))
+            if facts.get("redacted"):
+                body.sha256, body.size, body.redacted = (
+                    str(facts.get("sha256")),
+                    as_integer(facts.get("size")) or 0,
+                    True,
+                )
+            setattr(exchange, name, body)
     return exchange
 
 
@@ -92,9 +100,9 @@ def _read_question(record: Json, exchange: Exchange) -> None:
 
 
 def _read_answer(answer: Any, exchange: Exchange, *, exported: bool) -> None:
-    if isinstance(answer, dict | list) and (is_message(answer) or is_response(decode_response(answer))):
-        read = read_response(decode_response(answer), exchange)[0]
-        exchange.answer = read.answer
+    answer = parsed(answer) if isinstance(answer, msgspec.Raw) else answer
+    if isinstance(answer, dict | list) and (is_message(answer) or dialect_of(answer)):
+        exchange.answer = read_response(answer, exchange)[0].answer
     elif (text := as_text(answer)) is not None:
         exchange.answer, thoughts = (text, []) if exported else split_reasoning(text)
         exchange.reasoning = "\n\n".join(thoughts) or exchange.reasoning

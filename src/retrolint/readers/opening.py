@@ -1,7 +1,6 @@
 """Opens a file of any kind as a container's document, or else as tables of rows."""
 
 import io
-import json
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,24 +8,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from retrolint.readers import limits
 from retrolint.readers.containers.base import PLACE, Container
 from retrolint.readers.containers.registry import container_of
 from retrolint.readers.dialects.response import decode_response, is_response
+from retrolint.readers.failures import NotUnderstoodError, UnreadableError, as_failure
 from retrolint.readers.homemade.cells import structure
 from retrolint.readers.homemade.nesting import find_rows, run_names
-from retrolint.readers.homemade.plan import NotUnderstoodError, first_rows
+from retrolint.readers.homemade.plan import first_rows
 from retrolint.readers.mapping import Mapping
 from retrolint.readers.sources import documents, lines, tables
-from retrolint.readers.sources.files import DAMAGED, as_utf8, kind_of, read_whole
+from retrolint.readers.sources.files import as_utf8, check_size, kind_of, read_whole
 from retrolint.readers.sources.tables import Table
 from retrolint.readers.values import BODY_FIELDS, as_dict, dicts, load_record
-
-
-class UnreadableError(ValueError):
-    def __init__(self, cause: str, line: int | None = None, file: str | None = None) -> None:
-        super().__init__(cause)
-        self.line, self.file = line, file
 
 
 @dataclass
@@ -40,17 +33,6 @@ class Opened:
 
 
 def open_file(path: Path, mapping: Mapping) -> Opened:
-    try:
-        return _open(path, mapping)
-    except json.JSONDecodeError as error:
-        raise UnreadableError(lines.explain(error), error.lineno) from error
-    except UnicodeError as error:
-        raise UnreadableError("the text is not valid UTF-8 or UTF-16") from error
-    except (*DAMAGED, zipfile.BadZipFile, NotImplementedError) as error:
-        raise UnreadableError(f"the compressed data is damaged or cut off ({error})") from error
-
-
-def _open(path: Path, mapping: Mapping) -> Opened:
     match kind_of(path):
         case "empty":
             raise UnreadableError("the file is empty")
@@ -66,6 +48,7 @@ def _open(path: Path, mapping: Mapping) -> Opened:
         case "events":
             return _one_response(path)
         case "sqlite":
+            check_size(path.stat().st_size)
             return _from_database(tables.database(path))
         case "zip":
             return _from_archive(path)
@@ -98,13 +81,12 @@ def _with_structures(row: Any) -> Any:
 
 def all_rows(table: Table, file: Path) -> Iterator[Any]:
     """For a container whose rows depend on each other. Each row is marked with its place."""
-    if file.stat().st_size > limits.DOCUMENT_BYTES:
-        raise limits.too_large("a log whose rows must be joined", limits.DOCUMENT_BYTES)
+    check_size(file.stat().st_size)
     for line, row in table.entries():
         if isinstance(row, dict):
             yield (_with_structures(row) if table.cells else row) | {PLACE: (str(file), line)}
         else:
-            yield UnreadableError(str(row) if isinstance(row, Exception) else "expected an object", line, str(file))
+            yield UnreadableError(str(as_failure(row)), line, str(file))
 
 
 def _from_document(document: Any, mapping: Mapping, format: str, data: bytes | None = None) -> Opened:
@@ -113,6 +95,8 @@ def _from_document(document: Any, mapping: Mapping, format: str, data: bytes | N
     if isinstance(document, list) and is_response(decode_response(document)) and _is_stream(document):
         return Opened([tables.listed([(1, {"response": data.decode() if data else document})], "stream")])
     found = find_rows(document, mapping)
+    if not found and document in ([], {}, None):
+        raise UnreadableError("there are no rows in it")
     if not found:
         fields = ", ".join(list(as_dict(document))[:25]) or "none"
         raise NotUnderstoodError(
@@ -149,6 +133,5 @@ def _from_archive(path: Path) -> Opened:
     archive = zipfile.ZipFile(io.BytesIO(data))
     if log := documents.load_inspect_archive(archive):
         return Opened(container=container_of(log), document=log)
-    if sum(member.file_size for member in archive.infolist()) > limits.DOCUMENT_BYTES:
-        raise limits.too_large("a workbook", limits.DOCUMENT_BYTES)
+    check_size(sum(member.file_size for member in archive.infolist()))
     return Opened(tables.sheets(data))

@@ -8,17 +8,19 @@ from typing import Any
 
 from retrolint.readers import limits
 from retrolint.readers.base import Batch, Log, Problem, Task
+from retrolint.readers.containers.base import guarded
 from retrolint.readers.containers.chains import LINK, with_earlier_turns
-from retrolint.readers.homemade.plan import NotUnderstoodError, first_rows, has_answers, plan
+from retrolint.readers.failures import MALFORMED, NotUnderstoodError, UnreadableError, as_failure, cause_of, line_of
+from retrolint.readers.homemade.plan import first_rows, plan
 from retrolint.readers.homemade.rows import RowReader
-from retrolint.readers.opening import Opened, UnreadableError, all_rows, open_file
+from retrolint.readers.opening import Opened, all_rows, open_file
 from retrolint.readers.sources import lines
 from retrolint.readers.sources.documents import load_json
 from retrolint.readers.sources.files import as_utf8, read_whole
 from retrolint.readers.sources.lines import Entry
 from retrolint.readers.sources.tables import Table
-from retrolint.readers.tasks import Reader, cause_of, in_portions
-from retrolint.readers.values import MALFORMED, Json, as_list, dumps
+from retrolint.readers.tasks import Reader, in_portions
+from retrolint.readers.values import Json, as_list, dumps
 
 _NO_ROWS = "there are no rows in it"
 
@@ -35,7 +37,7 @@ def file_tasks(log: Log, reader: Reader) -> Iterator[Task]:
         else:
             yield from table_tasks(log, opened.tables, reader)
     except MALFORMED as error:
-        yield partial(Batch, problems=[Problem(reader.file, getattr(error, "line", None), cause_of(error))])
+        yield partial(Batch, problems=[Problem(reader.file, line_of(error), cause_of(error))])
 
 
 def _portions(reader: Reader, entries: Iterable[Entry], length: int | None, share: float = 1) -> Iterator[Task]:
@@ -50,7 +52,7 @@ def _container_tasks(log: Log, opened: Opened, reader: Reader) -> Iterator[Task]
         yield from (partial(reader.read_block, block) for block in lines.blocks(log.path))
         return
     document = opened.document
-    if document is None or len(log.files) > 1:
+    if document is None or any(".json" in file.name for file in log.files[1:]):
         own = all_rows(opened.tables[0], log.path) if opened.tables else _rows_of(log.path)
         rows = [*own, *(row for file in log.files if file != log.path for row in _rows_of(file))]
         document = [row for row in rows if isinstance(row, dict)]
@@ -87,7 +89,7 @@ def _sample(table: Table) -> list[Json]:
     if sample := first_rows(table.entries()):
         return sample
     for line, row in table.entries():
-        raise UnreadableError(cause_of(row) if isinstance(row, Exception) else "expected an object", line)
+        raise UnreadableError(str(as_failure(row)), line)
     raise NotUnderstoodError(_NO_ROWS)
 
 
@@ -97,11 +99,7 @@ def _has_chains(sample: list[Any]) -> bool:
 
 def _chained(reader: Reader, table: Table) -> Iterator[Task]:
     """A call needs the calls before it, so the rows become records here and not in the workers."""
-    entries = [
-        (line, record)
-        for line, row in table.entries()
-        for record in (reader.records(row) if isinstance(row, dict | Exception) else [ValueError("expected an object")])
-    ]
+    entries = [(line, record) for line, row in table.entries() for record in guarded(partial(reader.records, row))]
     records = with_earlier_turns(record for _, record in entries)
     linked = zip([line for line, _ in entries], records, strict=True)
     return _portions(Reader(reader.file, replace(reader.mapping, paths={}), reader.labels), linked, len(entries))
@@ -119,7 +117,7 @@ def table_tasks(log: Log, tables: list[Table], reader: Reader) -> Iterator[Task]
         raise max(refusals, key=lambda pair: pair[0].length or 0)[1] if refusals else NotUnderstoodError(_NO_ROWS)
 
     # Beside a sheet of answers, a sheet of numbers is a summary and not a run.
-    chosen = [entry for entry in planned if has_answers(entry[1].guesses[0])] or planned
+    chosen = [entry for entry in planned if entry[1].guesses[0].has_answers] or planned
     names = {table.name for table, _, _ in chosen}
     if others := [str(table.name) for table in tables if table.name not in names and table.length]:
         yield partial(Batch, notes=[f"passed over {', '.join(others)}, where no answers were found"])

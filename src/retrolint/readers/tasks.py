@@ -9,22 +9,13 @@ from retrolint.readers import limits
 from retrolint.readers.base import Batch, Problem, Task
 from retrolint.readers.containers.base import PLACE
 from retrolint.readers.containers.registry import CONTAINERS
-from retrolint.readers.homemade.rows import RowReader, as_row
+from retrolint.readers.failures import MALFORMED, as_failure, cause_of
+from retrolint.readers.homemade.rows import RowReader
 from retrolint.readers.labels import apply_labels
 from retrolint.readers.mapping import Mapping
 from retrolint.readers.native import read_record
 from retrolint.readers.sources.lines import Block, Entry
-from retrolint.readers.values import MALFORMED, dumps
-
-_SAYS_NOTHING = {"part", "model", "stamp", "params"}
-
-
-def cause_of(error: Exception) -> str:
-    if isinstance(error, RecursionError):
-        return str(limits.too_deep())
-    if isinstance(error, UnicodeError):
-        return "the text is not valid UTF-8"
-    return str(error) if isinstance(error, ValueError) else f"a field has an unexpected shape ({error!r:.120})"
+from retrolint.readers.values import dumps
 
 
 @dataclass
@@ -54,24 +45,24 @@ class Reader:
         return self.read(block.entries(), block.progress)
 
     def records(self, entry: Any) -> Iterable[Any]:
-        if isinstance(entry, Exception):
-            return [entry]
         if not (self.rows or self.container):
             return [entry]
         if not isinstance(entry, dict):
-            raise ValueError(f"expected an object, and found {dumps(entry)[:40].decode(errors='ignore')}")
+            return [as_failure(entry)]
         if self.rows:
-            return self.rows.records(as_row(entry))
+            return self.rows.records(entry)
         return next(container for container in CONTAINERS if container.name == self.container).read([entry])
 
     def _add(self, batch: Batch, record: Any, line: int | None) -> None:
         if isinstance(record, dict):
             file, line = record.pop(PLACE, None) or (self.file, line)
-            if not self.rows and (mapped := self.mapping.values(record)):
-                record = record | {name: value for name, value in mapped.items() if value is not None}
-                batch.matched |= {f"--map {name}" for name, value in mapped.items() if value is not None}
-            if not any(record.get(name) not in (None, {}, []) for name in record.keys() - _SAYS_NOTHING):
-                raise ValueError("the row has none of the fields that the others have")
+            if self.mapping.paths:
+                found = {} if self.rows else self.mapping.values(record)
+                record = record | {name: value for name, value in found.items() if value is not None}
+                applied = [
+                    name for name in self.mapping.paths if self.rows or found[name.partition(".")[0]] is not None
+                ]
+                batch.matched.update(f"--map {name}" for name in applied)
             for exchange in read_record(record):
                 exchange.file, exchange.line = file, line
                 if self.mapping.patterns:
@@ -97,7 +88,7 @@ def in_portions(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
                 yield portion
                 portion, room = [], limits.TASK_BYTES
     except MALFORMED as error:
-        portion.append((None, ValueError(cause_of(error))))
+        portion.append((None, as_failure(error)))
     if portion:
         yield portion
 

@@ -12,14 +12,12 @@ import msgspec
 
 Json = dict[str, Any]
 
-# What code raises on data of a shape that it did not expect. Logs promise no shape, so this is a fault of the input.
-MALFORMED = (ValueError, TypeError, AttributeError, LookupError, ArithmeticError, RecursionError)
-
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _LENIENT = json.JSONDecoder(strict=False)
 _PUNCTUATION = re.compile(r"[\s,:]*")
 _ENCODER = msgspec.json.Encoder(enc_hook=str)
+_BRACE = ord("{")
 BODY_FIELDS = ("request", "response")
 _KEPT_AS_BYTES = (*BODY_FIELDS, "body", "request_body", "response_body")
 
@@ -42,7 +40,7 @@ def load_record(data: bytes, bodies: tuple[str, ...] = _KEPT_AS_BYTES) -> Any:
             return value
         fields = dict(_slices(data.decode()))
     return {
-        name: raw if name in bodies and memoryview(raw)[0] == ord("{") else loads(raw) for name, raw in fields.items()
+        name: raw if name in bodies and memoryview(raw)[0] == _BRACE else loads(raw) for name, raw in fields.items()
     }
 
 
@@ -123,6 +121,11 @@ def snake_case(name: str) -> str:
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name)).strip("_").lower()
 
 
+def in_natural_order(name: str) -> str:
+    """A sort key that puts "q2" before "q10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name)
+
+
 def as_dict(value: Any) -> Json:
     return value if isinstance(value, dict) else {}
 
@@ -138,7 +141,7 @@ def dicts(value: Any) -> list[Json]:
 def as_text(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value
-    return dumps(value).decode() if isinstance(value, dict | list | bool | msgspec.Raw) else str(value)
+    return dumps(value).decode() if isinstance(value, (dict, list, bool, msgspec.Raw)) else str(value)
 
 
 def as_number(value: Any) -> float | None:

@@ -28,7 +28,7 @@ def recognises(document: Any) -> bool:
 def read(document: Any) -> Records:
     run = _run(document)
     # `evaluationModel` is the judge. The answering model is known only if it was logged as a hyperparameter.
-    logged = {name: value for name, value in _snake_keys(run.get("hyperparameters")).items()}
+    logged = _snake_keys(run.get("hyperparameters"))
     header = {"model": logged.pop("model", None), "params": logged}
     cases = _cases(run)
     names = [case.get("name") for case in cases]

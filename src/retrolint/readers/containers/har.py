@@ -3,9 +3,9 @@
 import base64
 from typing import Any
 
-from retrolint.readers.containers.base import Container, Records
+from retrolint.readers.containers.base import Container
 from retrolint.readers.containers.http import HttpCall, read_calls
-from retrolint.readers.values import as_list, dicts, dig, parsed
+from retrolint.readers.values import Json, as_list, dicts, dig, parsed
 
 
 def _body(content: Any) -> Any:
@@ -15,18 +15,19 @@ def _body(content: Any) -> Any:
     return text
 
 
-def read(archive: Any) -> Records:
-    return read_calls(
-        HttpCall(
-            url=dig(entry, "request", "url"),
-            request=_body(dig(entry, "request", "postData")),
-            status=dig(entry, "response", "status"),
-            response=_body(dig(entry, "response", "content")),
-            time=entry.get("startedDateTime"),
-            latency_ms=entry.get("time"),
-        )
-        for entry in dicts(archive["log"]["entries"])
+def _call(entry: Json) -> HttpCall:
+    return HttpCall(
+        url=dig(entry, "request", "url"),
+        request=_body(dig(entry, "request", "postData")),
+        status=dig(entry, "response", "status"),
+        response=_body(dig(entry, "response", "content")),
+        time=entry.get("startedDateTime"),
+        latency_ms=entry.get("time"),
     )
 
 
-CONTAINER = Container("har", lambda document: isinstance(dig(document, "log", "entries"), list), read)
+CONTAINER = Container(
+    "har",
+    recognises=lambda document: isinstance(dig(document, "log", "entries"), list),
+    read=lambda archive: read_calls(dicts(archive["log"]["entries"]), _call),
+)

@@ -3,13 +3,14 @@
 import base64
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
 from retrolint.readers.containers import batch
-from retrolint.readers.containers.base import Records
+from retrolint.readers.containers.base import Records, guarded
 from retrolint.readers.dialects.bedrock import frame_payloads
 from retrolint.readers.dialects.request import SYSTEM_FIELDS, is_request
 from retrolint.readers.dialects.response import decode_response, is_response
@@ -36,21 +37,26 @@ class HttpCall:
     latency_ms: Any = None
 
 
-def read_calls(calls: Iterable[HttpCall]) -> Records:
+def read_calls(entries: list[Json], as_call: Callable[[Json], HttpCall]) -> Records:
     caches: dict[Any, list[Json]] = {}
     batch_rows: list[Json] = []
-    for call in calls:
+
+    def read(entry: Json) -> Records:
+        call = as_call(entry)
         path = unquote(str(call.url).partition("?")[0])
         request, response = _text(call.request), _text(call.response)
         body = parsed(request)
         if _is_model_call(path, body, response):
-            yield _record(call, path, request, response) | {"earlier_turns": caches.get(first(body, "cachedContent"))}
-            continue
+            cached = caches.get(first(body, "cachedContent", "cached_content"))
+            return [_record(call, path, request, response) | {"earlier_turns": cached}]
         if path.endswith("/cachedContents") and isinstance(name := dig(parsed(response), "name"), str):
             system = {"role": "system", "content": dig(first(body, *SYSTEM_FIELDS), "parts")}
             caches[name] = [system, *({"role": "user", **turn} for turn in dicts(dig(body, "contents")))]
-        batch_rows += batch.rows_in(body) + batch.rows_in(response)
-        yield None
+        batch_rows.extend(batch.rows_in(body) + batch.rows_in(response))
+        return [None]
+
+    for entry in entries:
+        yield from guarded(partial(read, entry))
     yield from batch.read(batch_rows)
 
 

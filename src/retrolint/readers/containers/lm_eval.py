@@ -41,7 +41,11 @@ def read(document: Any) -> Records:
 
 def _request(row: Json) -> Json:
     arguments = dig(row, "arguments", "gen_args_0") or dig(row, "arguments", 0)
-    prompt, settings, *_ = [*(arguments.values() if isinstance(arguments, dict) else as_list(arguments)), None, None]
+    prompt, settings, *_ = [
+        *(list(arguments.values()) if isinstance(arguments, dict) else as_list(arguments)),
+        None,
+        None,
+    ]
     turns = parsed(dig(as_list(prompt), 0))  # for a chat API, a list that holds the messages as JSON
     return {"messages": turns if is_message(dig(turns, 0)) else prompt, **as_dict(settings)}
 

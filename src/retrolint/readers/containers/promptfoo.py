@@ -65,10 +65,10 @@ def _settings(row: Json, providers: list[Json]) -> Json:
 
 def _record(row: Json, settings: Json) -> Json:
     variables = as_dict(row.get("vars") or dig(row, "testCase", "vars"))
-    response, prompt = as_dict(row.get("response")), dig(row, "prompt", "raw")
+    response, prompt = as_dict(parsed(row.get("response"))), dig(row, "prompt", "raw")
     turns = parsed(prompt)
     request = turns if is_request(turns) else {"messages": turns if is_message(dig(turns, 0)) else prompt}
-    failure = _failure(row)
+    failure = _failure(row, response)
     grades = {"score": row.get("score"), "success": row.get("success"), **as_dict(row.get("namedScores"))}
     return {
         # testIdx counts repeats as new tests and shifts when a test is added, so the variables name the item.
@@ -87,11 +87,11 @@ def _record(row: Json, settings: Json) -> Json:
     }
 
 
-def _failure(row: Json) -> Any:
+def _failure(row: Json, response: Json) -> Any:
     """`error` also holds the reason why an assertion failed, which is a grade and not a fault."""
     if row.get("failureReason") == _PROVIDER_ERROR:
         return row.get("error") or True
-    return dig(row, "response", "error") or (row.get("error") if dig(row, "response", "output") is None else None)
+    return response.get("error") or (row.get("error") if response.get("output") is None else None)
 
 
 def _retrieved(variables: Json, response: Json, prompt: str) -> list[Any]:

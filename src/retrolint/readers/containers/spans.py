@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from retrolint.readers.values import Json, as_dict, as_integer, as_number, dicts, dig, first, milliseconds_between
+from retrolint.readers.values import (
+    Json,
+    as_dict,
+    as_integer,
+    as_number,
+    dicts,
+    dig,
+    first,
+    milliseconds_between,
+    parsed,
+)
 
 _ENVELOPES = (
     "resourceSpans", "resource_spans", "batches", "scopeSpans", "scope_spans", "instrumentationLibrarySpans", "data",
@@ -82,7 +92,7 @@ def _span(entry: Json) -> Span:
 def _event(entry: Json) -> tuple[str, Json]:
     attributes = _attributes(first(entry, "attributes", "fields"))
     name = first(entry, "name", "eventName", "event_name") or first(attributes, "event.name", "event")
-    return str(name), attributes | as_dict(_value(entry.get("body")))
+    return str(name), attributes | as_dict(_value(parsed(entry.get("body"))))
 
 
 def _attributes(listed: Any) -> Json:

@@ -3,7 +3,7 @@
 import base64
 from typing import Any
 
-from retrolint.readers.containers.base import Container, Records
+from retrolint.readers.containers.base import Container
 from retrolint.readers.containers.http import HttpCall, read_calls
 from retrolint.readers.values import Json, dicts, dig, first
 
@@ -26,16 +26,10 @@ def recognises(document: Any) -> bool:
     return first(dig(_interactions(document), 0, "request"), "uri", "url") is not None
 
 
-def read(cassette: Any) -> Records:
-    return read_calls(
-        HttpCall(
-            url=first(call.get("request"), "uri", "url"),
-            request=_body(call.get("request")),
-            status=dig(call, "response", "status", "code") or first(call.get("response"), "status_code", "code"),
-            response=_body(call.get("response")),
-        )
-        for call in _interactions(cassette)
-    )
+def _call(interaction: Json) -> HttpCall:
+    request, response = interaction.get("request"), interaction.get("response")
+    status = dig(response, "status", "code") or first(response, "status_code", "code")
+    return HttpCall(first(request, "uri", "url"), _body(request), status, _body(response))
 
 
-CONTAINER = Container("vcr", recognises, read)
+CONTAINER = Container("vcr", recognises, lambda cassette: read_calls(_interactions(cassette), _call))

@@ -27,7 +27,9 @@ def is_message(value: Any) -> bool:
 
 
 def _read(transcript: Transcript, content: Any) -> None:
-    if isinstance(content, list):
+    if isinstance(content, str):
+        transcript.say(content)
+    elif isinstance(content, list):
         if transcript.role == "tool" and not any(_block_reader(item) or "text" in item for item in dicts(content)):
             transcript.say(content)
             return
@@ -47,7 +49,7 @@ def _read(transcript: Transcript, content: Any) -> None:
 
 def _as_message(value: Json) -> tuple[Role, Json] | None:
     if isinstance(speaker := value.get("role"), str):
-        return ROLES.get(speaker.lower().removeprefix("messagerole."), "user"), value
+        return ROLES.get(speaker) or ROLES.get(speaker.lower().removeprefix("messagerole."), "user"), value
     if "lc" in value and isinstance(value.get("kwargs"), dict):  # a serialised LangChain class
         name = str(dig(value, "id", -1)).lower().removesuffix("chunk").removesuffix("message")
         return ROLES.get(name, "user"), value["kwargs"]
@@ -60,6 +62,9 @@ def _as_message(value: Json) -> tuple[Role, Json] | None:
 
 
 def _read_message(transcript: Transcript, role: Role, message: Json) -> None:
+    if len(message) == 2 and role != "tool" and isinstance(text := message.get("content"), str):
+        transcript.read(text, role)
+        return
     content = first(message, "content", "parts", "contents", "blocks", "text", "value")
     if role == "tool" and not any(_block_reader(block) in _RESULT_READERS for block in dicts(content)):
         if dig(content, "type") == "function":  # Langfuse lists tool definitions as messages
@@ -68,8 +73,6 @@ def _read_message(transcript: Transcript, role: Role, message: Json) -> None:
             transcript.result(content, first(message, "tool_call_id", "name"))
         return
     transcript.read(content or message.get("refusal") or dig(message, "audio", "transcript"), role)
-    if len(message) == 2 and "content" in message:
-        return
     extras = as_dict(message.get("additional_kwargs"))
     transcript.think(first(message, "reasoning_content", "reasoning", "thinking") or extras.get("reasoning_content"))
     for call in dicts(first(message, "tool_calls", "toolCalls", "function_call") or extras.get("tool_calls")):

@@ -22,6 +22,13 @@ def read_choice(reply: Transcript, choice: Any, body: Json) -> None:
     reply.read({"role": "assistant", **message} if message else choice.get("text"))
     reply.finish_reason = first(choice, "finish_reason", "stop_reason")
     reply.error = choice.get("error")
+    if "annotations" in message or "context" in message:
+        _read_sources(reply, message)
+    if "citations" in body or "search_results" in body:
+        _read_search(reply, body)
+
+
+def _read_sources(reply: Transcript, message: Json) -> None:
     for annotation in dicts(message.get("annotations")):
         if cited := as_dict(annotation.get("url_citation")):
             reply.cite(cited.get("url"), cited.get("title"), cited.get("content"))
@@ -32,8 +39,6 @@ def read_choice(reply: Transcript, choice: Any, body: Json) -> None:
             source.get("content"), id=source.get("filepath"), url=source.get("url"), title=source.get("title")
         )
         reply.cite(source.get("url"), source.get("title"))
-    if "citations" in body or "search_results" in body:
-        _read_search(reply, body)
 
 
 def _read_search(reply: Transcript, body: Json) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 from retrolint.model.exchange import Context, Exchange
 from retrolint.readers.dialects.messages import new_transcript
 from retrolint.readers.dialects.transcript import Transcript, split_reasoning
+from retrolint.readers.redaction import without_secrets
 from retrolint.readers.values import Json, as_dict, as_list, as_text, dicts, dig, first, snake_case
 
 SYSTEM_FIELDS = ("system", "instructions", "systemInstruction", "system_instruction", "preamble")
@@ -31,6 +32,11 @@ _ON_THE_SERVER = {
     "cachedContent": "the cached part of the prompt is not in the log",
     "cached_content": "the cached part of the prompt is not in the log",
 }
+_UNUSUAL = frozenset({*SYSTEM_FIELDS, *_TOOL_FIELDS, *_ON_THE_SERVER, "config", "documents", "images"})
+_ASKS_FOR_JSON = frozenset(
+    {"response_format", "output_format", "format", "text", "output_config", "response_json_schema", "guided_json"}
+    | {"response_schema", "response_mime_type"}
+)
 
 
 def is_request(body: Any) -> bool:
@@ -43,20 +49,12 @@ def is_request(body: Any) -> bool:
 def read_request(body: Json, earlier: list[Any] | None = None) -> Exchange:
     """`earlier` holds the turns that the request refers to on the server, where the log has them."""
     transcript = new_transcript("user")
-    if system := first(body, *SYSTEM_FIELDS) or first(body.get("config"), *SYSTEM_FIELDS):
-        transcript.read(first(system, "parts") or system, "system")
-    tools = _tools(body)
-    if tools:
-        transcript.read(as_text(tools), "tools")
-    for document in as_list(body.get("documents")):
-        transcript.document(first(document, "text", "data") or document, id=dig(document, "id"))
-    if earlier:
-        transcript.read(earlier, "user")
-    _read_turns(transcript, body)
-    for name in () if earlier else _ON_THE_SERVER.keys() & body.keys():
-        if body[name]:
-            transcript.hide(_ON_THE_SERVER[name])
-
+    is_usual = _UNUSUAL.isdisjoint(body) and not earlier
+    tools = [] if is_usual else _read_preamble(transcript, body, earlier)
+    if is_usual and isinstance(body.get("messages"), list):
+        transcript.read(body["messages"])
+    else:
+        _read_turns(transcript, body)
     question, contexts = split_question(transcript)
     params = settings(body)
     return Exchange(
@@ -64,11 +62,27 @@ def read_request(body: Json, earlier: list[Any] | None = None) -> Exchange:
         contexts=contexts,
         hidden=transcript.hidden,
         earlier_calls=[call for _, call in transcript.calls],
-        model=as_text(first(body, "model", "modelId")),
+        model=as_text(body.get("model") or body.get("modelId")),
         params=params,
         output_schema=output_schema(params),
-        tool_schemas=_tool_schemas(tools),
+        tool_schemas=_tool_schemas(tools) if tools else {},
     )
+
+
+def _read_preamble(transcript: Transcript, body: Json, earlier: list[Any] | None) -> list[Json]:
+    """All that comes before the turns. Returns the tools."""
+    if system := first(body, *SYSTEM_FIELDS) or first(body.get("config"), *SYSTEM_FIELDS):
+        transcript.read(first(system, "parts") or system, "system")
+    if tools := _tools(body):
+        transcript.read(as_text(without_secrets(tools)), "tools")
+    for document in as_list(body.get("documents")):
+        transcript.document(first(document, "text", "data") or document, id=dig(document, "id"))
+    if earlier:
+        transcript.read(earlier, "user")
+    else:
+        for name in filter(body.get, _ON_THE_SERVER):
+            transcript.hide(_ON_THE_SERVER[name])
+    return tools
 
 
 def _read_turns(transcript: Transcript, body: Json) -> None:
@@ -102,7 +116,7 @@ def split_question(transcript: Transcript) -> tuple[str | None, list[Context]]:
 
 def settings(fields: Json) -> Json:
     """The parameters in `fields`, at one level and under one name each."""
-    found = {}
+    found: Json = {}
     for name, value in fields.items():
         if value is None or name in _NOT_SETTINGS:
             continue
@@ -115,6 +129,8 @@ def settings(fields: Json) -> Json:
 
 
 def output_schema(params: Json) -> Json | None:
+    if _ASKS_FOR_JSON.isdisjoint(params):
+        return None
     wanted = (
         first(params, "response_format", "output_format", "format")
         or dig(params, "text", "format")

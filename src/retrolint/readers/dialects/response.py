@@ -1,6 +1,7 @@
 """Reads a response, whole or streamed, in whichever dialect it is."""
 
 import copy
+from collections.abc import Callable
 from typing import Any
 
 from retrolint.model.exchange import Citation, Context, Exchange
@@ -10,12 +11,21 @@ from retrolint.readers.dialects.transcript import Transcript, split_reasoning
 from retrolint.readers.values import Json, as_dict, as_list, as_text, as_time, dicts, dig, first, parsed
 
 _CUT_OFF = {"max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded", "token_limit"}
+_FACTS: dict[str, tuple[str, Callable[[Any], str | None]]] = {
+    **dict.fromkeys(("id", "responseId"), ("call_id", as_text)),
+    **dict.fromkeys(("model", "modelVersion", "model_version"), ("revision", as_text)),
+    **dict.fromkeys(("created", "created_at", "createTime"), ("time", as_time)),
+    "system_fingerprint": ("fingerprint", as_text),
+}
 _STREAM_STARTS = ("data:", "event:", ":", "id:", "{")
 
 
 def decode_response(value: Any) -> Any:
     """The response as one object where it is JSON or a stream of events; anything else as it is."""
     value = parsed(value)
+    if isinstance(value, dict):
+        is_envelope = "body" in value and not value.keys().isdisjoint(("status", "status_code", "headers"))
+        return decode_response(value["body"]) if is_envelope else value
     events = dicts(value) if isinstance(value, list) else []
     if isinstance(value, str) and value.lstrip().startswith(_STREAM_STARTS):
         events = dicts([parsed(line.removeprefix("data:")) for line in value.split("\n")])
@@ -28,7 +38,8 @@ def decode_response(value: Any) -> Any:
 
 def is_response(body: Any) -> bool:
     """Whether a decoded value is a provider's response, as opposed to an answer that happens to be JSON."""
-    return dialect_of(body) is not None or isinstance(dig(body, "error", "message"), str)
+    is_error = dig(body, "error", "message") or (dig(body, "error") and len(body) == 1)
+    return bool(is_error or dialect_of(body))
 
 
 def read_response(body: Any, asked: Exchange) -> list[Exchange]:
@@ -41,10 +52,9 @@ def read_response(body: Any, asked: Exchange) -> list[Exchange]:
             reply.read(body if blocks else as_text(body))
         return [_answered(asked, reply, error)]
 
-    asked.call_id = as_text(first(body, "id", "responseId"))
-    asked.revision = as_text(first(body, "model", "modelVersion", "model_version"))
-    asked.fingerprint = as_text(body.get("system_fingerprint")) or None
-    asked.time = as_time(first(body, "created", "created_at", "createTime"))
+    for name in filter(_FACTS.__contains__, body):
+        attribute, read = _FACTS[name]
+        setattr(asked, attribute, read(body[name]) or getattr(asked, attribute))
     choices = dialect.choices(body) or [{}]
     exchanges = []
     for choice in choices:
@@ -65,7 +75,7 @@ def _answered(exchange: Exchange, reply: Transcript, error: Any) -> Exchange:
     exchange.contexts = exchange.contexts + [turn for turn in reply.turns if turn.supports]
     if isinstance(reply.echoed_system, str) and all(context.role != "system" for context in exchange.contexts):
         exchange.contexts.insert(0, Context(reply.echoed_system, "system"))
-    exchange.citations = _distinct(reply.citations)
+    exchange.citations = reply.citations and _distinct(reply.citations)
     exchange.programs = reply.programs
     if reply.calls:
         exchange.tool_calls = [call for _, call in reply.calls if call.result is None]

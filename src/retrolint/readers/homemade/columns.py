@@ -10,7 +10,7 @@ from retrolint.readers.dialects.messages import is_message
 from retrolint.readers.dialects.request import is_request
 from retrolint.readers.dialects.response import decode_response, is_response
 from retrolint.readers.homemade.cells import is_missing, number, structure
-from retrolint.readers.values import Json, dig, parsed, snake_case
+from retrolint.readers.values import Json, as_list, dig, parsed, snake_case
 
 Path = tuple[str, ...]
 _DEPTH = 4
@@ -40,6 +40,15 @@ class Column:
         return any(isinstance(value, types) for value in self.values)
 
     @cached_property
+    def holds_objects(self) -> bool:
+        return self.holds(dict, msgspec.Raw)
+
+    @cached_property
+    def items(self) -> list[Any]:
+        """Some values, with lists taken apart."""
+        return [item for value in self.values[:20] for item in as_list(structure(value))]
+
+    @cached_property
     def is_numeric(self) -> bool:
         """Mostly, so that one stray cell is reported and does not turn a score into text."""
         values = [value for value in self.values if not is_missing(value)]
@@ -54,7 +63,9 @@ class Column:
 
     @cached_property
     def holds_requests(self) -> bool:
-        return any(is_request(body := parsed(value)) or is_request(dig(body, "body")) for value in self.values[:20])
+        return any(
+            is_request(body := parsed(value)) or is_request(parsed(dig(body, "body"))) for value in self.values[:20]
+        )
 
     @cached_property
     def holds_responses(self) -> bool:

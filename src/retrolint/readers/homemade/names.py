@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from retrolint.readers.values import snake_case
 
-_OWN = "generated|model|system|llm|rag|predicted|pred|actual|ai|bot|chatbot|assistant|agent|candidate|our|gen|final"
+_OWN = "generated|model|system|llm|rag|predicted|pred|actual|ai|bot|chatbot|assistant|agent|candidate|our|gen"
 _REPLY = "answer|response|output|reply|completion|prediction|generation"
 _GOLD = "gold|golden|expected|reference|ref|ground_truth|groundtruth|gt|target|ideal|correct|true|oracle|human"
 _PASSAGES = "contexts?|chunks?|docs?|documents?|passages?|nodes|snippets|excerpts?|sources?"
@@ -24,11 +24,14 @@ NAMES: dict[str, tuple[str, ...]] = {
     ),
     "scope": ("scope",),
     "repeat": ("repeat|repetition|rep|trial|epoch|attempt|run|run_(?:index|idx|number)|sample_(?:index|idx)",),
-    "expected_ids": (rf"(?:{_GOLD}|relevant)_(?:(?:{_PASSAGES})_)?ids?", rf"(?:{_GOLD})_(?:sources?|docs?|documents?|files?)"),
+    "expected_ids": (
+        rf"(?:{_GOLD}|relevant)_(?:(?:{_PASSAGES})_)?ids?",
+        rf"(?:{_GOLD})_(?:sources?|docs?|documents?|files?)",
+    ),
     "expected": (
         "expected",
         rf"(?:{_GOLD})_(?:{_REPLY}|label|summary|result|text|value)s?",
-        "ground_?truths?|gold|golden|references?|targets?|ideal|gt|truth|answer_(?:gt|gold|key|true)",
+        "ground_?truths?|gold|golden|references?|targets?|ideal|gt|truth|answer_(?:gt|gold|key|true)|solution",
     ),
     "answerable": ("(?:is_)?answerable|should_answer",),
     "answer": (
@@ -63,8 +66,11 @@ NAMES: dict[str, tuple[str, ...]] = {
     "exit_code": ("exit_code|return_?code",),
     "verified": ("verified",),
     "reasoning": ("reasoning|reasoning_content|thinking|thoughts?|chain_of_thought",),
-    "model": ("model", "model_(?:name|id)|llm|llm_(?:model|name)|generator(?:_model)?|(?:generation|answer|chat)_model|engine"),
-    "params": ("params|parameters|settings|hyperparameters|(?:generation|sampling|model)_(?:config|params|kwargs|parameters)",),
+    "model": (
+        "model",
+        "model_(?:name|id)|llm|llm_(?:model|name)|generator(?:_model)?|(?:generation|answer|chat)_model|engine",
+    ),
+    "params": ("params|(?:hyper)?parameters|settings|(?:generation|sampling|model)_(?:config|params|kwargs)",),
     "finish_reason": ("(?:finish|stop|done)_reason",),
     "error": ("error", "error_(?:message|msg)|err|exception"),
     "latency_ms": ("(?:total_)?(?:latency|duration|elapsed|response_time|time)_ms",),

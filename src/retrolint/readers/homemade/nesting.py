@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
 from retrolint.readers.dialects.messages import is_message
 from retrolint.readers.homemade import names
 from retrolint.readers.homemade.columns import Path, columns_of, value_at
 from retrolint.readers.homemade.guess import Guess, guess_fields
-from retrolint.readers.homemade.plan import has_answers, is_understood
 from retrolint.readers.homemade.rows import as_row
 from retrolint.readers.mapping import Mapping, resolve
 from retrolint.readers.values import Json, as_dict, as_text, dicts, first
@@ -19,51 +19,60 @@ _STAMPS = ("commit", "git_commit", "git_hash", "git_sha")
 _RUN_LABELS = ("name", "label", "run", "run_name", "variant", "experiment", "system", "method", "config", "model")
 
 
+class Worth(IntEnum):
+    """How much a list looks like a run."""
+
+    NOTHING = 0
+    NUMBERS = 1
+    MEASURES = 2  # retrievals or scores of named items
+    ANSWERS = 3
+    MAPPED = 4  # it has what --map asks for
+
+
 @dataclass
 class Found:
     path: Path
     rows: list[Any]
     header: Json
     guess: Guess
-    worth: int  # 3 has answers, 2 has retrievals or scores of named items, 1 has numbers, 0 has nothing known
+    worth: Worth
 
 
 def find_rows(document: Any, mapping: Mapping) -> list[Found]:
     """The lists that are most like a run. Where there are several, each is one."""
     found = list(_search(document, (), {}, mapping))
-    best = max((table.worth for table in found), default=0)
+    best = max((table.worth for table in found), default=Worth.NOTHING)
     if isinstance(document, dict):
         whole = _table((), [document], {}, mapping)
-        # A record's own contexts or messages are lists too.
-        if (
-            whole.worth >= max(best, 3)
-            and (best < 3 or "question" in whole.guess.fields or "response" in whole.guess.fields)
-            and not _holds_candidates(whole, found)
-        ):
+        if _is_one_record(whole, found, best) or (not found and whole.worth != Worth.NUMBERS):
             return [whole]
-        if not found:
-            return [whole] if whole.worth != 1 else []
     tables = [table for table in found if table.worth == best]
-    if best < 2:
+    if best < Worth.MEASURES:
         return sorted(tables, key=lambda table: -len(table.rows))[:1]
     return [table for table in tables if not any(_is_excerpt(table, other) for other in tables)]
 
 
-def _holds_candidates(whole: Found, found: list[Found]) -> bool:
-    """A document of columns, or with a list under `responses`, only looks like one record."""
-    answer = whole.guess.fields.get("answer")
-    return any(table.worth == 3 and (table.path[:1] == (answer or ("",))[:1] or not table.path) for table in found)
+def _is_one_record(whole: Found, found: list[Found], best: Worth) -> bool:
+    """A record's own contexts are a list too. A document of columns, or with rows under `responses`, is no record."""
+    if whole.worth < max(best, Worth.MEASURES):
+        return False
+    fields = whole.guess.fields
+    runs = [table for table in found if table.worth >= Worth.ANSWERS]
+    if any(not table.path or table.path[0] == fields.get("answer", ("",))[0] for table in runs):
+        return False
+    return "question" in fields or "response" in fields or (whole.worth >= Worth.ANSWERS and best < Worth.MEASURES)
 
 
 def _table(path: Path, rows: list[Any], header: Json, mapping: Mapping) -> Found:
     sample = [as_row(row) for row in dicts(rows[:_ROWS_TRIED])]
-    guess = guess_fields(columns_of(sample, False), set(), set())
+    guess = guess_fields(columns_of(sample, False))
     if mapping.paths:
         fits = any(all(resolve(row, source) is not None for source in mapping.paths.values()) for row in sample)
         if fits:
-            return Found(path, rows, header, guess, 4)
+            return Found(path, rows, header, guess, Worth.MAPPED)
     is_named = "id" in guess.fields or "question" in guess.fields
-    worth = 3 if has_answers(guess) else 1 + is_named if is_understood(guess, Mapping()) else 0
+    measured = Worth.MEASURES if is_named else Worth.NUMBERS
+    worth = Worth.ANSWERS if guess.has_answers else measured if guess.has_measures else Worth.NOTHING
     return Found(path, rows, header, guess, worth)
 
 
@@ -72,15 +81,15 @@ def _search(value: Any, path: Path, header: Json, mapping: Mapping) -> Iterator[
         return
     if isinstance(value, list) and dicts(value[:_ROWS_TRIED]) and not (path and is_message(value[0])):
         table = _table(path, value, header, mapping)
-        yield from (table.worth < 3 and list(_in_each(table, mapping))) or [table]
+        yield from (table.worth < Worth.ANSWERS and list(_in_each(table, mapping))) or [table]
     elif isinstance(value, dict):
         if rows := _transposed(value):
             yield _table(path, rows, header, mapping)
             return
         header = header | _header(value)
-        if (keyed := _keyed(value)) and (table := _table(path, keyed, header, mapping)).worth >= 2:
-            inner = [] if table.worth >= 3 else list(_in_fields(value, path, header, mapping))
-            yield from [found for found in inner if found.worth >= 3] or [table]
+        if (keyed := _keyed(value)) and (table := _table(path, keyed, header, mapping)).worth >= Worth.MEASURES:
+            inner = [] if table.worth >= Worth.ANSWERS else list(_in_fields(value, path, header, mapping))
+            yield from [found for found in inner if found.worth >= Worth.ANSWERS] or [table]
         else:
             yield from _in_fields(value, path, header, mapping)
 
@@ -94,7 +103,7 @@ def _in_fields(value: Json, path: Path, header: Json, mapping: Mapping) -> Itera
 def _in_each(table: Found, mapping: Mapping) -> Iterator[Found]:
     """A list of runs, each with its rows, or of questions, each with its answers."""
     items = dicts(table.rows)
-    inner = [found for found in _in_fields(items[0], table.path, {}, mapping) if found.worth >= 3]
+    inner = [found for found in _in_fields(items[0], table.path, {}, mapping) if found.worth >= Worth.ANSWERS]
     if not inner:
         return
     below = inner[0].path[len(table.path) :]
@@ -109,7 +118,7 @@ def _in_each(table: Found, mapping: Mapping) -> Iterator[Found]:
     for number, item in enumerate(items, 1):
         labels = [item[name] for name in _RUN_LABELS if isinstance(item.get(name), str)]
         path = (*table.path, labels[0] if labels else str(number))
-        yield from (found for found in _search(item, path, table.header, mapping) if found.worth >= 3)
+        yield from (found for found in _search(item, path, table.header, mapping) if found.worth >= Worth.ANSWERS)
 
 
 def _transposed(value: Json) -> list[Json] | None:
@@ -140,7 +149,7 @@ def _keyed(value: Json) -> list[Json] | None:
 def _header(value: Json) -> Json:
     """The model and settings that a file names once, beside its rows."""
     columns = [column for column in columns_of([value], False) if len(column.path) <= 2 and not column.holds(list)]
-    guess = guess_fields(columns, set(), set())
+    guess = guess_fields(columns)
     params = as_dict(value_at(value, guess.fields["params"])) if "params" in guess.fields else {}
     params = params | {name: value_at(value, path) for name, path in guess.params.items()}
     model = value_at(value, guess.fields["model"]) if "model" in guess.fields else None

@@ -12,7 +12,7 @@ import msgspec
 
 from retrolint.readers import limits
 from retrolint.readers.sources.files import decompressed, read_at_most
-from retrolint.readers.values import Json, as_dict, load_record, loads, plain
+from retrolint.readers.values import Json, as_dict, in_natural_order, load_record, loads, plain
 
 _ZSTANDARD = 93  # a zip method that Python's zipfile knows only from 3.14
 _ALIASED_NODES = 10_000_000
@@ -79,11 +79,10 @@ def _check_bounds(data: bytes) -> None:
     """The C loader overflows its stack on deep nesting, and aliases can multiply a few lines into billions."""
     import yaml
 
-    nodes, aliased = 0, 0
+    aliased = 0
     open_collections: list[tuple[str | None, int]] = []
     sizes: dict[str | None, int] = {}
-    for event in yaml.parse(data, yaml.CSafeLoader):
-        nodes += 1
+    for nodes, event in enumerate(yaml.parse(data, yaml.CSafeLoader)):
         if isinstance(event, yaml.CollectionStartEvent):
             open_collections.append((event.anchor, nodes + aliased))
             if len(open_collections) > limits.NESTING:
@@ -107,7 +106,7 @@ def load_inspect_archive(archive: zipfile.ZipFile) -> Json | None:
 
 def _by_epoch(name: str) -> list[str]:
     sample, _, epoch = name.rpartition("_epoch_")
-    return [re.sub(r"\d+", lambda digits: digits[0].zfill(12), text) for text in (epoch, sample)]
+    return [in_natural_order(epoch), in_natural_order(sample)]
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> Any:

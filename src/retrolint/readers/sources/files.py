@@ -4,8 +4,8 @@ import codecs
 import gzip
 import io
 import json
+import os
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,11 +17,10 @@ from retrolint.readers import limits
 
 Kind = Literal["empty", "json", "yaml", "events", "delimited", "parquet", "sqlite", "zip", "binary"]
 
-DAMAGED = (EOFError, zlib.error, gzip.BadGzipFile, zstandard.ZstdError, UnicodeError)
-
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _SIGNATURES: dict[bytes, Kind] = {b"PAR1": "parquet", b"SQLite format 3\0": "sqlite", b"PK\3\4": "zip"}
 _YAML = re.compile(r"---|%YAML|(?:- )?[\w-]+:(?: [^\t]*)?$")
+_READ_WHOLE = "a file that has to be read whole"
 _HEAD_BYTES = 1 << 16
 
 
@@ -45,9 +44,15 @@ def read_at_most(stream: BinaryIO, limit: int, what: str) -> bytes:
 
 def read_whole(path: Path) -> bytes:
     with path.open("rb") as file:
-        if path.stat().st_size > limits.DOCUMENT_BYTES:
-            raise limits.too_large("a file that is not JSON lines", limits.DOCUMENT_BYTES)
-        return read_at_most(decompressed(file), limits.DOCUMENT_BYTES, "a file that is not JSON lines")
+        if (stream := decompressed(file)) is file:
+            check_size(os.fstat(file.fileno()).st_size)
+            return file.read()
+        return read_at_most(stream, limits.DOCUMENT_BYTES, _READ_WHOLE)
+
+
+def check_size(size: int) -> None:
+    if size > limits.DOCUMENT_BYTES:
+        raise limits.too_large(_READ_WHOLE, limits.DOCUMENT_BYTES)
 
 
 def as_utf8(data: bytes) -> bytes:

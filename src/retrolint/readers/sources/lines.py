@@ -1,6 +1,5 @@
 """JSON lines, in blocks that a worker can fetch for itself."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -8,7 +7,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from retrolint.readers import limits
-from retrolint.readers.sources.files import DAMAGED, open_text
+from retrolint.readers.failures import DAMAGED, as_failure
+from retrolint.readers.sources.files import open_text
 from retrolint.readers.values import load_record
 
 # A line's number and its value, which is the exception where it could not be read.
@@ -41,20 +41,8 @@ class Block:
 def _parse(line: bytes) -> Any:
     try:
         return load_record(line.removeprefix(b"\xef\xbb\xbf"))  # files that were joined keep their marks
-    except RecursionError:
-        return limits.too_deep()
-    except UnicodeDecodeError:
-        return ValueError("the line is not valid UTF-8")
-    except json.JSONDecodeError as error:
-        return ValueError(explain(error))
-    except ValueError as error:
-        return error
-
-
-def explain(error: json.JSONDecodeError) -> str:
-    if error.msg.startswith("Unterminated") or error.pos >= len(error.doc.rstrip()) - 5:
-        return "not valid JSON: it ends too early, as if cut off"
-    return f"not valid JSON: {error.msg[0].lower()}{error.msg[1:].removesuffix(' at')} at column {error.colno}"
+    except (ValueError, RecursionError) as error:
+        return as_failure(error)
 
 
 def is_json_lines(path: Path) -> bool:
@@ -103,7 +91,7 @@ def _take_lines(stream: BinaryIO) -> tuple[list[bytes], Exception | None]:
             lines.append(line)
             room -= len(line)
     except DAMAGED as error:
-        return lines, ValueError(f"the compressed data is damaged or cut off here ({error})")
+        return lines, as_failure(error)
     return lines, None
 
 

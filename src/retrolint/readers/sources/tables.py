@@ -176,8 +176,10 @@ def _typed(value: Any) -> Any:
 
 def database(path: Path) -> dict[str, list[Json]]:
     """Every table's rows. The file is opened read-only, and views are not run."""
+    # Without a journal to replay, SQLite need not create its lock files beside the user's.
+    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as connection:
             connection.row_factory = sqlite3.Row
             connection.text_factory = bytes
             stored = connection.execute(

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from retrolint.model.errors import RetrolintError
 from retrolint.readers.base import Problem
-from retrolint.readers.sources.files import DAMAGED, open_text
+from retrolint.readers.failures import DAMAGED
+from retrolint.readers.sources.files import open_text
 
 _RUN_LINE = re.compile(r"[^\s{\[]\S*\s+(?:[Qq]?0|1)\s+\S+\s+\d+\s+-?[\d.]+(?:[eE][-+]?\d+)?\s+\S+")
 _QRELS_LINE = re.compile(r"[^\s{\[]\S*\s+[Qq]?[\d.]+\s+\S+\s+-?\d+|query-id\s+corpus-id\s+score")

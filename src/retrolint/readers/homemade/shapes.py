@@ -1,0 +1,81 @@
+"""Brings the fields of a home-made row into the shapes that the native record has."""
+
+from typing import Any
+
+from retrolint.readers.dialects.messages import ROLES, is_message
+from retrolint.readers.homemade.cells import is_missing, structure
+from retrolint.readers.values import Json, as_list, dig, first
+
+_STRUCTURED = (
+    "context_ids", "context_scores", "citations", "expected_ids", "params", "scores", "stamp", "tags", "history",
+    "stored", "tool_calls", "earlier_calls", "programs",
+)  # fmt: skip
+_SINGLE_WORDS = ("id", "scope", "model", "finish_reason")
+
+
+def reshape(record: Json, given: list[tuple[Any, str]], cells: bool) -> None:
+    for name, value in record.items():
+        if isinstance(value, str):
+            record[name] = _from_text(name, value, cells)
+    _gather_program(record)
+    _settle_turns(record)
+    _join_hits(record)
+    for value, role in [(record.pop("system", None), "system"), (record.pop("history", None), "user"), *given]:
+        if value and value != record.get("question"):
+            record["more_contexts"] = [*as_list(record.get("more_contexts")), *_as_contexts(value, role)]
+
+
+def _from_text(name: str, text: str, cells: bool) -> Any:
+    """A list or an object that was saved as text. Prose that merely looks like one stays as it is."""
+    if name in _STRUCTURED:
+        return None if is_missing(text) else structure(text)
+    if name == "contexts":
+        value = structure(text)
+        return value if isinstance(value, list) and all(isinstance(item, str | dict | list) for item in value) else text
+    if not cells:
+        return text
+    if name in ("question", "program", "expected"):
+        value = structure(text)
+        only_gold = name == "expected" and isinstance(value, list) and len(value) == 1 and isinstance(value[0], str)
+        if only_gold or is_message(dig(value, 0)) or (name == "program" and dig(value, "code")):
+            return value
+    return text.strip() if name in _SINGLE_WORDS else text
+
+
+def _gather_program(record: Json) -> None:
+    if isinstance(record.get("program"), str):
+        ran = {name: record.get(name) for name in ("exit_code", "verified")}
+        record["program"] = {"code": record["program"], "output": record.get("program_output"), **ran}
+
+
+def _speaker(turn: Any) -> Any:
+    return first(turn, "role", "from", "type")
+
+
+def _settle_turns(record: Json) -> None:
+    """A saved conversation ends with the answer, and some scripts keep the one answer in a list."""
+    turns = record.get("question")
+    if isinstance(turns, list) and ROLES.get(str(_speaker(dig(turns, -1))).lower()) == "assistant":
+        record["question"] = turns[:-1]
+        if record.get("answer") is None and record.get("response") is None:
+            record["answer"] = turns[-1]
+    if isinstance(answers := record.get("answer"), list) and len(answers) == 1 and isinstance(answers[0], str):
+        record["answer"] = answers[0]
+
+
+def _join_hits(record: Json) -> None:
+    """The texts, ids and scores of what was retrieved may be three lists."""
+    if record.get("context_ids") and not record.get("contexts"):
+        record["contexts"] = [{"id": name} for name in as_list(record["context_ids"])]
+    for name, field in (("id", "context_ids"), ("score", "context_scores")):
+        if (values := as_list(record.get(field))) and len(values) == len(contexts := as_list(record.get("contexts"))):
+            record["contexts"] = [
+                {name: value} | (item if isinstance(item, dict) else {"text": item})
+                for item, value in zip(contexts, values, strict=True)
+            ]
+
+
+def _as_contexts(value: Any, role: str) -> list[Json]:
+    if is_message(dig(turns := structure(value), 0)):
+        return [{"role": _speaker(turn), "text": first(turn, "content", "value", "text") or ""} for turn in turns]
+    return [{"role": role, "text": value}]
