@@ -23,6 +23,7 @@ _SUFFIX = re.compile(r"([ \u00a0-]?)(['’]s|[万萬亿億千만억]|[^\W\d_]+)"
 _RANGE = re.compile(r"(?: ?[-–—] ?| (?:to|and|or|bis|und|a|y|à|et|до|и) )[$€£]?(?=\d)")
 _THOUSANDS = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{2}})*(?:[{mark}]\d{{3}})+") for mark in ".,"}
 _CURRENCY_SIGNS = "$€£¥₹₽"
+_PREFIXES = frozenset(_CURRENCY_SIGNS + "-−–")
 _LONGEST = 40  # digits; a longer run is a code
 
 
@@ -65,9 +66,8 @@ def _numbers(text: str, match: re.Match[str], language: Language) -> list[Number
             number.kind = "fraction"
         elif not _PLAIN_END.match(text, end):
             _read_after(text, number, language)
-        if (start and text[start - 1] != " ") or (
-            start > 1 and (text[start - 2] in _CURRENCY_SIGNS or text.endswith("minus ", 0, start))
-        ):
+        before = text[max(start - 6, 0) : start]
+        if before.removesuffix(" ")[-1:] in _PREFIXES or before == "minus ":
             _read_before(text, number)
         return [number]
     if "," in digits and len(digits) <= _LONGEST * 10:  # a list without spaces, or a row of a table
@@ -106,7 +106,8 @@ def _read_before(text: str, number: Number) -> None:
         number.unit = spellings()[text[start]]
     # After a word or a number, a dash joins; at the start of a line, it is a bullet.
     is_signed = start > 0 and text[start - 1] in "-−–" and text[max(start - 2, 0) : start - 1] in " \n(:=[,\"'$€£*|"
-    if is_signed and not text[max(start - 3, 0) : start - 1].rstrip()[-1:].isdigit():
+    is_apart = start == number.start - 1  # "a - 5"
+    if is_signed and not is_apart and not text[max(start - 3, 0) : start - 1].rstrip(" \"'")[-1:].isdigit():
         number.start, number.value = start - 1, -number.value
         number.others = tuple(-other for other in number.others)
     elif text.endswith("minus", 0, start):

@@ -22,6 +22,7 @@ _CAPITALISED = f"[{_UPPER}]{_LETTER}*"
 _WORD = re.compile(rf"[A-Z](?:\.[A-Z]\b)+|{_LETTER}+")
 _HEADING = re.compile(
     r"\n(?: {0,3}#[^\n]*|[^\w\n]{0,16}(?:[^\n:.,!?]{1,70}:|(?<=\*\*)[^\n*]{1,70}\*\*(?=\n| [-–—]))"
+    r"| +:[^\n.,!?]{1,70}(?=\n| [-–—] )"
     r"|\w[^\n.,!?]{0,70}(?=\n+[^\n])|\|[^\n]*(?=\n\| ?:?-))"
 )
 _LOWER_CASE_WORD = re.compile(r"(?<![\w'’])[a-zа-я]\w{4}")
@@ -106,11 +107,13 @@ def _name_words(run: str, place: Place, language: Language) -> tuple[Word, ...]:
         place = "heading"
     kept: list[Word] = []
     for index, word in enumerate(words):
-        if _is_never_a_name(word, language, is_alone=len(words) == 1):
+        if _is_never_a_name(word, language):
             continue
+        # After "350 F." or "the U.S.", a new sentence may have begun.
+        opens = run[max(word.start - 2, 0) : word.start] == ". " or (index == 0 and place != "inside")
         if language.capitalises_nouns:
             is_name = _is_german_name(word, place, kept[-1:], language)
-        elif place == "heading" or (index == 0 and place != "inside") or (word.text.isupper() and len(word.key) > 4):
+        elif place == "heading" or opens or (word.text.isupper() and len(word.key) > 4):
             is_name = _stands_as_name(word, place, words[index + 1 : index + 2], language)
         else:
             is_name = True
@@ -119,7 +122,7 @@ def _name_words(run: str, place: Place, language: Language) -> tuple[Word, ...]:
     return tuple(kept)
 
 
-def _is_never_a_name(word: Word, language: Language, is_alone: bool) -> bool:
+def _is_never_a_name(word: Word, language: Language) -> bool:
     text = word.text
     if len(word.key) < 2 or text.islower() or word.key in language.words("titles"):
         return True
@@ -127,7 +130,7 @@ def _is_never_a_name(word: Word, language: Language, is_alone: bool) -> bool:
         letters = text.lstrip("0123456789")
         return letters.lower() in spellings() or letters in ("AM", "PM", "K", "M", "B", "F", "C", "L", "W", "V", "X")
     if word.key in calendar_words(language) or (text.isupper() and text.lower() in spellings() and len(text) < 4):
-        return is_alone or word.key not in language.words("ambiguous")
+        return True
     is_acronym = text.isupper() and word.key in (b"us", b"un", b"who", b"it")
     is_function_word = word.key in language.stop_words and word.key not in language.words("ambiguous")
     return is_function_word and not is_acronym

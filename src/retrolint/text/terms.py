@@ -35,18 +35,18 @@ class Terms:
     def __init__(self, language: Language) -> None:
         self._language = language
         groups = [forms(group) for group in language.lists["words"].get("irregular", "").split(",") if group]
-        self._base = {language.stem(word): language.stem(group[0]) for group in groups for word in group}
+        self._base = {word: language.stem(group[0]) for group in groups for word in group}
         self._irregular = {language.stem(group[0]): group for group in groups}
         self._ignored = language.stop_words | number_words(language).all | calendar_words(language)
         self.stem = Memo(self._stem)
         self._framing = {self.stem[word] for word in language.words("framing")}
+        self.general = frozenset(self.stem[word] for word in language.words("general"))
         self.term = Memo(self._term)  # the stem of a content word, and None for any other word
         self.prefix = Memo(self._prefix)  # how words with a stem begin, after a space
         self.variants = Memo(self._variants)  # how else they may
 
     def _stem(self, word: bytes) -> bytes:
-        stem = self._language.stem(spell_out(word))
-        return self._base.get(stem, stem)
+        return self._base.get(word) or self._language.stem(spell_out(word))
 
     def _term(self, word: bytes) -> bytes | None:
         if len(word) < 3 or spell_out(word) in self._ignored or re.search(rb"\d", word):

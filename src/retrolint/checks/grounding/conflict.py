@@ -19,7 +19,8 @@ class Conflict(NamedTuple):
 
 def spoken_of(reading: Reading, position: int, fields: list[Field]) -> list[Field]:
     """Of the fields that several records have under one key, those of the record that the answer names last."""
-    if len({field.value.lower() for field in fields}) < 2 or len(fields) > 30:
+    keys, values = {field.key for field in fields}, {field.value.lower() for field in fields}
+    if len(keys) > 1 or len(values) < 2 or len(fields) > 30:
         return fields
     labels = [records.labels(reading.source, field) for field in fields]
     shared = set.intersection(*labels)

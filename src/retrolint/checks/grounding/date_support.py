@@ -37,6 +37,8 @@ def supports_time(source: Source, time: Time) -> bool:
                     return True
                 if not given and not minute and source.text.endswith((" at ", " until ", " by ", "-"), 0, position):
                     return True
+        if not minute and source.words.has(b"%d%s" % (hour % 12 or 12, b"am" if hour < 12 else b"pm")):
+            return True
         named = [word for word, value in source.language.values("clock").items() if value * 60 == minutes]
         if any(map(source.words.has, named)):
             return True

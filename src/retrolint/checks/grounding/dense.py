@@ -7,8 +7,6 @@ from retrolint.checks.base import Check, Options
 from retrolint.checks.grounding.reading import Reading
 from retrolint.model.finding import Finding
 
-_LISTED = 30  # words in the evidence
-
 
 class DenseOptions(Options):
     terms: int
@@ -28,7 +26,7 @@ class Dense(Check[DenseOptions]):
             message = "the answer is in another language than its context, so only names and numbers were compared"
             yield self.finding(message, severity="note")
         elif reading.compares_words and count >= self.options.terms:
-            words = reading.absent_words(0, len(reading.text))[:_LISTED]
+            words = reading.absent_words(0, len(reading.text), reading.absent)
             message = f"{count} of {len(reading.stems)} content terms are not in the context: {listed(words, count)}"
             yield self.finding(message, count=count, terms=words)
 

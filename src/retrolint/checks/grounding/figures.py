@@ -18,7 +18,9 @@ Kind = Literal["number", "year", "date", "weekday", "time", "relative-date"]
 
 _QUALIFIERS: tuple[Qualifier, ...] = ("about", "above", "below")
 _OPERATOR = re.compile(r"[=≈+×÷]|\d\)? ?[x*/] ?[$€£(]?\d| - [$€£]?\d")
-_IDIOM = re.compile(rb"(?:seven|7) days (?:a|of the|per) week|24 hours a day|24 7|out of (?:5|five|10|ten|100)\b")
+_IDIOM = re.compile(
+    rb"(?:seven|7) days (?:a|of the|per) week|24 hours a day|24 7|covid 19|half time|out of (?:5|five|10|ten|100)\b"
+)
 
 
 class Figure(NamedTuple):
@@ -47,7 +49,8 @@ class Figures:
         self.invented = [figure for figure in self.all if not figure.is_given and not self._is_allowed(figure)]
 
     def _is_allowed(self, figure: Figure) -> bool:
-        return self._reading.allows(figure.start, figure.end)
+        reading = self._reading
+        return reading.allows(figure.start, figure.end) or reading.is_copied(*reading.sentence_at(figure.start))
 
     def _dates(self, has_digits: bool) -> Iterator[Figure]:
         reading = self._reading
@@ -99,7 +102,9 @@ class Figures:
         text, start = reading.text, number.start
         if not number.spelled and start and text[start - 1].isalpha() and reading.folded[start - 1] != 32:
             return False
-        if number.value in (5, 7, 10, 24, 100) and _IDIOM.search(reading.folded, max(start - 7, 0), number.end + 18):
+        if number.value in (0.5, 5, 7, 10, 19, 24, 100) and _IDIOM.search(
+            reading.folded, max(start - 7, 0), number.end + 18
+        ):
             return False
         if not number.spelled:
             return True
@@ -143,6 +148,8 @@ class Figures:
         if number.value == 2 and number.spelled and not number.unit:
             if any(map(source.words.has, reading.language.words("pairs"))):
                 return True
+        if number.value >= 1e6 and source.words.has(reading.folded[number.start : number.end] + b"s"):
+            return True  # "a multi-billion industry"
         if number.value < 100 and re.fullmatch(r"\d{4}[-–/]", reading.text[max(number.start - 5, 0) : number.start]):
             return source.digits.find(b"%02d " % number.value) >= 0  # the end of "2019-20"
         topic = set() if reading.is_translation else reading.stems_in(*reading.sentence_at(number.start))

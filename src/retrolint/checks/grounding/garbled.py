@@ -37,7 +37,7 @@ def _run_together(reading: Reading, word: bytes) -> list[bytes]:
     language, source = reading.language, reading.source
     if word in reading.allowed or not reading.terms.term[word] or is_common_word(word.decode(ENCODING), language):
         return []
-    if source.words.has(word):
+    if source.words.has(word) or not reading.text[reading.find_all(word)[0] + 1].islower():
         return []
     splits: dict[int, list[bytes]] = {0: []}
     for start in range(len(word)):

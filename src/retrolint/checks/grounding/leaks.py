@@ -1,5 +1,6 @@
 """The names of an answer, sorted into those that its source gives and those that leak."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -7,10 +8,13 @@ from typing import Literal, NamedTuple
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.grounding import name_support
 from retrolint.checks.grounding.reading import Reading
-from retrolint.text.lexicon import is_common_word
+from retrolint.text.folding import key
+from retrolint.text.lexicon import is_common_word, is_known_name
 from retrolint.text.names import Name, Word, names
 
 Kind = Literal["completion", "expansion", "recombination", "new", "misspelling"]
+
+_UP_TO_ACRONYM = re.compile(r"(?: (?:and|for|of|the|on|[A-Z][a-z]+)){0,7} \(([A-Z]{2,7})\)")
 
 
 class Leak(NamedTuple):
@@ -41,10 +45,16 @@ class Names:
         if not missing:
             yield from self._recombination(name)
             return
-        known = [word for word in name.words if word not in missing and not self._is_common(word)]
+        known = [word for word in name.words if word not in missing and self._names_something(word, missing)]
         for is_missing, group in groupby(name.words, missing.__contains__):
             if is_missing:
                 yield from self._classified(name, list(group), known)
+
+    def _names_something(self, given: Word, missing: set[Word]) -> bool:
+        """ "Denver Nuggets" completes "the Nuggets", but "Insert Shape" completes nothing."""
+        if not self._is_common(given):
+            return True
+        return not all(map(self._is_common, missing)) and name_support.is_capitalised_in(self._source, given)
 
     def _supports(self, word: Word, name: Name) -> bool:
         if word.key not in self._supported:
@@ -75,22 +85,31 @@ class Names:
                 phrase = text[name.offset + words[first].start : name.offset + words[last].end]
                 if name_support.supports_phrase(self._source, phrase, words[first : last + 1]):
                     yield from words[first : last + 1]
+        if self._spells_a_given_acronym(name):
+            yield from words
         for word in words:
-            if word.text.isupper() and self._is_defined(word):
+            if word.text[1:] != word.text[1:].lower() and self._is_defined(word):
                 yield word
             elif text.startswith(".", name.offset + word.end) and self._abbreviates(word, name):
                 yield word
 
     def _is_defined(self, acronym: Word) -> bool:
-        """By words of the source, as in "body mass index (BMI)"."""
+        """By words of the source, as in "interquartile range (IQR)"."""
         reading = self._reading
-        if (at := reading.text.find(f"({acronym.text})")) < 0:
+        if (at := reading.text.find(f"({acronym.text})")) < 0 or len(acronym.key) > 7:
             return False
-        before = [word for word in reading.words_before(at, 9) if word not in reading.language.stop_words]
-        spelled = before[-len(acronym.key) :]
-        initials = bytes(word[0] for word in spelled)
-        is_spelled = initials == acronym.key or (acronym.key[:1] in initials and initials[-1:] in acronym.key)
-        return is_spelled and not reading.absent.intersection(reading.terms.term[word] for word in spelled)
+        before = reading.words_before(at, len(acronym.key) + 3)
+        letters = re.compile(b".*?".join(bytes([letter]) for letter in key(acronym.text.removesuffix("s"))))
+        tails = (before[first:] for first in reversed(range(len(before))))
+        spelled = next((tail for tail in tails if letters.match(b" ".join(tail))), None)
+        return bool(spelled and not reading.absent.intersection(reading.terms.term[word] for word in spelled))
+
+    def _spells_a_given_acronym(self, name: Name) -> bool:
+        """The source has "CDC", and the answer "Centers for Disease Control and Prevention (CDC)"."""
+        match = _UP_TO_ACRONYM.match(self._reading.text, name.end)
+        if not match or not self._source.words.has(initials := key(match[1])):
+            return False
+        return all(word.key[:1] in initials or word is name.words[-1] for word in name.words)
 
     def _abbreviates(self, word: Word, name: Name) -> bool:
         is_final = not self._reading.text[name.offset + word.end + 1 :][:2].strip()
@@ -101,6 +120,8 @@ class Names:
         for correct, group in groupby(missing, meant.get):
             words = list(group)
             start, end = name.offset + words[0].start, name.offset + words[-1].end
+            if correct and is_known_name(words[0].text, self._reading.language):
+                continue  # it is the source that misspells it
             if correct:
                 yield Leak(start, end, "misspelling", correct)
             elif code := name_support.code_for(self._source, self._reading.text[start:end]):

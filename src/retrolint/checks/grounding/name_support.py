@@ -82,6 +82,8 @@ def near_miss(source: Source, word: Word) -> str | None:
     if is_common_word(word.text, source.language):
         return None
     is_known = is_known_name(word.text, source.language)
+    if is_known and len(word.key) < 7:
+        return None
     slack = 1 if len(word.key) < 8 or is_known else 2
     words = source.words
     starts = [*_some(source, b" " + word.key[:2]), *_some(source, word.key[-3:] + b" ")]

@@ -20,6 +20,7 @@ Range = tuple[float, float]
 
 _MOST_HITS = 400  # of one search, so that a table of a million numbers costs no more than a page of them
 _REACH = 70  # characters around a number that say what it counts
+_VULGAR_FRACTION = re.compile("[¼½¾⅓⅔⅛⅜⅝⅞]")
 _COUNTED = re.compile(r"[ -]([^\W\d_]{3,})")
 _LABEL = re.compile(r"(?:\[|\n|^ |(?:passage|document|excerpt|source|chunk) ?#?)$", re.I)
 
@@ -112,8 +113,8 @@ def _honest_range(number: Number, qualifiers: frozenset[Qualifier]) -> Range:
     low = value - (max(slack, min(place, size * 0.2)) if "below" in qualifiers else slack)
     high = value + (max(slack, min(place * 0.99, size * 0.5)) if "above" in qualifiers else slack)
     if qualifiers == {"above"}:
-        low = value
-    return low, value if "below" in qualifiers and "above" not in qualifiers else high
+        low = value - min(number.step / 2, size * 0.005)
+    return low, value + min(number.step / 2, size * 0.01) if qualifiers == {"below"} else high
 
 
 def _is_year(number: Number) -> bool:
@@ -166,6 +167,9 @@ def _candidates(source: Source, values: tuple[float, ...]) -> Iterator[Number]:
             found.append(number)
             yield number
         source.numbers_read[needle] = found
+    if not source.text.isascii() and any(value * 24 % 1 < 0.01 < value % 1 for value in values):
+        signs = (match.start() for match in _VULGAR_FRACTION.finditer(source.text))  # which the fold erases
+        yield from filter(None, (digit_number_at(source.text, at, source.language) for at in signs))
 
 
 def _read_hits(source: Source, needle: bytes) -> Iterator[Number]:

@@ -17,7 +17,7 @@ _QUOTED = re.compile(
     r"[\"“„«'‘](?:(?<=\")(?<!\w.)([^\s\"][^\"\n]{0,600})\"|(?<=[“„])([^“”„\n]{1,600})[”“]|(?<=«)([^«»\n]{1,600})»"
     r"|(?<=['‘])(?<!\S.)((?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,300})['’](?!\w))"
 )
-_OMISSION = re.compile(r"\.\.\.|…|\[[^\]]{0,60}\]")
+_OMISSION = re.compile(r"\.\.\.|…|[.!?] |\[[^\]]{0,60}\]")
 _MOST_HITS = 50
 
 
@@ -38,6 +38,8 @@ class Quote(Check[QuoteOptions]):
             pieces = [words(piece) for piece in _OMISSION.split(reading.text[start:end])]
             if sum(map(len, pieces)) < self.options.words or not reading.compares_words or reading.allows(start, end):
                 continue
+            if reading.text[end - 1] == "?" and not reading.absent & reading.stems_in(start, end):
+                continue  # the question, restated
             if not all(self._is_given(reading.source, piece) for piece in pieces if piece):
                 yield self.finding("these quoted words are not in the context", analysis.answer, (start, end))
 

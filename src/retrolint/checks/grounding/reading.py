@@ -1,5 +1,6 @@
 """An answer, analysed once beside its source for every grounding rule."""
 
+import re
 from bisect import bisect_right
 from functools import cached_property
 
@@ -11,6 +12,9 @@ from retrolint.text.markup import prose, without_references
 from retrolint.text.sentences import Span, sentences
 from retrolint.text.terms import terms
 
+_ENDS_MID_WORD = re.compile(r"(?:[^\W_]|\d[.,]|-)\Z")
+_GOES_ON = re.compile(r"(?<=[^\W_])[^\W_]|(?<=\d)(?:[.,]\d| [mb]illion)")
+
 
 class Reading:
     """`text` is the answer with all but its prose blanked out, and `folded` the fold of that."""
@@ -19,7 +23,8 @@ class Reading:
         self.text = prose(analysis.answer)
         self.folded = fold(self.text)
         self.vocabulary = set(self.folded.split())
-        given = given_text(analysis.exchange)
+        self._answer = analysis.answer
+        self._given = given = given_text(analysis.exchange)
         self.detected = analysis.settings.language or detect(self.vocabulary)
         code = self.detected or detect(set(words(given[-400:]))) or "en"
         self.language = language(code if code in CODES else "ru" if code == "uk" else "en")
@@ -46,10 +51,6 @@ class Reading:
         return self.source.absent(self.stems)
 
     @cached_property
-    def sentence_stems(self) -> list[set[bytes]]:
-        return [self.stems_in(start, end) for start, end in self.sentences]
-
-    @cached_property
     def is_translation(self) -> bool:
         """Whether the answer is in another language than its source, so that their words cannot be compared."""
         if len(self.absent) * 2 < len(self.stems) or not self.detected:
@@ -73,18 +74,28 @@ class Reading:
     def allows(self, start: int, end: int) -> bool:
         return bool(self.allowed) and self.allowed.issuperset(self.folded[start:end].split())
 
+    def is_copied(self, start: int, end: int) -> bool:
+        """Whether a stretch of the answer is in the source as it stands, and not as the 5 is in "2.5" or "50"."""
+        copy, given = self._answer[start:end].strip(), self._given
+        at = given.find(copy) if self.source.is_short or end - start == len(self._answer) else -1
+        while at >= 0 and (_ENDS_MID_WORD.search(given, max(at - 2, 0), at) or _GOES_ON.match(given, at + len(copy))):
+            at = given.find(copy, at + len(copy))
+        return at >= 0
+
     def asserts(self, start: int, end: int) -> bool:
         """Whether a sentence states something, rather than asks, declines or offers help."""
         text = b" %s " % b" ".join(self.folded[start:end].split())
         return self.text[end - 1] not in "?:" and not self.language.pattern("small-talk").search(text)
 
-    def absent_words(self, start: int, end: int) -> list[str]:
-        """One word for each absent stem, as the answer first writes it."""
-        term, absent, found = self.terms.term, self.absent, {}
+    def absent_words(self, start: int, end: int, stems: set[bytes], most: int = 30) -> list[str]:
+        """One word for each of some stems, as the answer first writes it."""
+        term, found = self.terms.term, {}
         for word in self.folded[start:end].split():
-            if (stem := term[word]) in absent and stem not in found:
+            if (stem := term[word]) in stems and stem not in found:
                 at = self.padded.find(b" %s " % word, start)
                 found[stem] = self.text[at : at + len(word)]
+                if len(found) == most:
+                    break
         return list(found.values())
 
     def stems_in(self, start: int, end: int) -> set[bytes]:

@@ -14,7 +14,7 @@ from retrolint.text.calendar import Time, time_at
 _WEEK = (b"monday", b"tuesday", b"wednesday", b"thursday", b"friday", b"saturday", b"sunday")
 _DAY = b"(%s)s?" % b"|".join(_WEEK)
 _DAYS = re.compile(
-    rb" (?:%s(?:(?: +(?:to|through|thru|until|till))? +%s)?|(weekday|weekend)s?"
+    rb" (?:%s(?:(?: +(?:to|through|thru|until|till|and))? +%s)?|(weekday|weekend)s?"
     rb"|(?:every ?day|daily|(?:seven|7) days a week))(?= )" % (_DAY, _DAY)
 )
 _CUES = frozenset({*_WEEK, *(day + b"s" for day in _WEEK), b"weekdays", b"weekends", b"daily", b"week", b"every"})
@@ -66,7 +66,8 @@ def _days(reading: Reading) -> Iterator[Days]:
         start, end = match.start(), match.end() - 1
         if match[2]:
             first, last = _WEEK.index(match[1]), _WEEK.index(match[2])
-            is_list = "," in reading.text[start:end]
+            is_pair = b" and " in match[0] and reading.words_before(start, 1) != [b"between"]
+            is_list = is_pair or "," in reading.text[start:end]
             days = [first, last] if is_list else [(first + step) % 7 for step in range((last - first) % 7 + 1)]
         elif match[1]:
             days = [_WEEK.index(match[1])]
@@ -84,22 +85,24 @@ def _in_sentence(
     """Days and times alternate in a sentence, in either order. A narrower statement overrides a wider one."""
     any_field = next(iter(week.values())).field
     runs = [list(run) for _, run in groupby(sorted([*found, *times]), type)]
-    pairs = [(runs[at], runs[at + 1]) for at in range(0, len(runs) - 1, 2)] or [(runs[0], [])]
-    for one, other in pairs:
-        named = [days for days in (*one, *other) if isinstance(days, Days)]
-        stated = [time for time in (*one, *other) if isinstance(time, Time)]
-        for days in named:
-            own = days.days.difference(*(rest.days for rest in found if rest.days < days.days))
-            if len(days.days) == 7 and len(found) > 1:
-                own = frozenset(day for day in own if day not in week)
-            for day in sorted(own) if not (has_exception and (len(days.days) == 7 or not stated)) else ():
+    for at, run in enumerate(runs):
+        beside = [[time for time in other if isinstance(time, Time)] for other in runs[max(at - 1, 0) : at + 2]]
+        stated = [times for times in beside if times]
+        for days in (days for days in run if isinstance(days, Days)):
+            is_the_exception = has_exception and at == len(runs) - 1 and len(found) > 1  # "longer on Fridays"
+            is_vague = is_the_exception or (has_exception and (len(days.days) == 7 or not stated))
+            own = days.days.difference(*(other.days for other in found if other.days < days.days))
+            for day in () if is_vague else sorted(own):
                 hours = week.get(day)
-                is_shut = hours is None or not hours.times
-                if (is_shut and not has_exception) or (hours and _differs(stated, hours)):
+                if hours is None or not hours.times:
+                    is_wrong = not has_exception
+                else:
+                    is_wrong = bool(stated) and all(_differs(times, hours) for times in stated)
+                if is_wrong:
                     yield Conflict(days.start, days.end, "hours", hours.field if hours else any_field)
                     break
 
 
 def _differs(stated: list[Time], hours: Hours) -> bool:
     # From midnight to midnight means all day to some, and shut to others.
-    return hours.times != {0} and 0 < len(stated) <= 2 and any(hours.times.isdisjoint(time.minutes) for time in stated)
+    return hours.times != {0} and len(stated) <= 2 and any(hours.times.isdisjoint(time.minutes) for time in stated)

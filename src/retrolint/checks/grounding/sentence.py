@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Check, Options
+from retrolint.checks.grounding.claims import Claim, weak_claims
 from retrolint.checks.grounding.dense import listed
 from retrolint.checks.grounding.reading import Reading
 from retrolint.model.finding import Finding
@@ -22,12 +23,14 @@ class Sentence(Check[SentenceOptions]):
             raise ValueError("`terms` must be at least 1, and `share` above 0 and at most 1")
 
     def check(self, analysis: Analysis) -> Iterable[Finding]:
+        for claim in analysis.part(weak_claims):
+            if claim.absent >= max(self.options.terms, self.options.share * claim.terms):
+                yield self.about(analysis, claim)
+
+    def about(self, analysis: Analysis, claim: Claim) -> Finding:
         reading = analysis.part(Reading)
-        if len(reading.absent) < self.options.terms or not reading.compares_words:
-            return
-        for (start, end), stems in zip(reading.sentences, reading.sentence_stems, strict=True):
-            count = len(stems & reading.absent)
-            if count >= self.options.terms and count >= self.options.share * len(stems) and reading.asserts(start, end):
-                words = listed(reading.absent_words(start, end), count)
-                message = f"{count} of this sentence's {len(stems)} content terms are not in the context: {words}"
-                yield self.finding(message, analysis.answer, (start, end), absent=count, of=len(stems))
+        words = reading.absent_words(claim.start, claim.end, reading.absent - reading.terms.general)
+        message = (
+            f"the context lacks {claim.absent} of this sentence's {claim.terms} terms: {listed(words, claim.absent)}"
+        )
+        return self.finding(message, analysis.answer, (claim.start, claim.end), absent=claim.absent, of=claim.terms)

@@ -4,17 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal
 
 from retrolint.checks.grounding import records
 from retrolint.checks.grounding.conflict import Conflict, Kind, spoken_of
 from retrolint.checks.grounding.reading import Reading
 from retrolint.checks.grounding.records import Field
+from retrolint.checks.grounding.stance import Stance, stance_on
 from retrolint.text.languages import Language
 from retrolint.text.sentences import Span
 from retrolint.text.terms import terms
-
-Stance = Literal["asserts", "denies", "neither"]
 
 _STATES = {b"false": "false", b"no": "false", b"null": "null", b"none": "null", b"true": "true", b"yes": "true"}
 _CONFLICTS: dict[tuple[str, Stance], Kind] = {
@@ -22,8 +20,11 @@ _CONFLICTS: dict[tuple[str, Stance], Kind] = {
     ("true", "denies"): "true",
     ("null", "asserts"): "null",
     ("null", "denies"): "null-denied",
+    ("null", "lists"): "null-denied",
 }
-_CLAUSE_END = re.compile(r"[;(]|, (?:and|with|making|which|so) (?=(?:\w+ ){2})")
+_SWITCH_FOLLOWS = re.compile(r"""["']?\s?[:=]\s?u?["']?(?:true|false|null|none|yes|no)\b""", re.I)
+_SAME_RECORD = 4000  # characters
+_PUNCTUATION = re.compile(r"[.,:;!?\n]")
 
 
 def switch_conflicts(reading: Reading) -> Iterator[Conflict]:
@@ -40,7 +41,7 @@ def switch_conflicts(reading: Reading) -> Iterator[Conflict]:
 
 
 def _conflict(reading: Reading, start: int, end: int, fields: list[Field]) -> Conflict | None:
-    stance = _stance(reading, start, end)
+    stance = stance_on(reading, start, end)
     if not any((_state(field), stance) in _CONFLICTS for field in fields):
         return None
     fields = spoken_of(reading, start, fields)
@@ -48,7 +49,7 @@ def _conflict(reading: Reading, start: int, end: int, fields: list[Field]) -> Co
     if None in kinds or _is_another_sense(reading, start, end, fields[0]):
         return None
     kind = _CONFLICTS[_state(fields[0]), stance]
-    if stance == "asserts" and _is_said_elsewhere(reading, start, end, fields):
+    if _is_said_elsewhere(reading, start, end, fields):
         return None
     if kind == "null-denied" and not reading.language.words("nullable").isdisjoint(records.key_words(fields[0].key)):
         return None
@@ -67,15 +68,16 @@ def _phrases(name: str, language: Language) -> list[tuple[frozenset[bytes], re.P
     found = []
     for skipped in range(min(len(words), 2)):
         kept = words[skipped:]
-        content = [word for word in kept if word not in language.stop_words and not word.isdigit()]
-        joined, dropped = b"".join(kept), words[0] * skipped
-        if content or len(kept) > 1:
-            parts = [re.escape(terms(language).prefix[stem[word]][1:]) + rb"[^ ]{0,7}" for word in content or kept]
-            gap = rb" +(?:[^ ]+ +){0,1}?" if content else b" "
-            found.append((frozenset(stem[word] for word in content or kept), gap.join(parts), dropped))
-        if len(content) == 2:
-            found.append((found[-1][0], rb" +(?:[^ ]{1,4} +){1,2}".join(parts[::-1]), dropped))
+        if not kept or (len(kept) == 1 and kept[0] in language.stop_words | language.words("plain-keys")):
+            continue
+        needed, dropped = frozenset(stem[word] for word in kept), words[0] * skipped
+        parts = [re.escape(terms(language).prefix[stem[word]][1:]) + rb"[^ ]{0,7}" for word in kept]
+        is_plain = language.stop_words.isdisjoint(kept)
+        found.append((needed, (rb" +(?:[^ ]+ +)??" if is_plain else b" ").join(parts), dropped))
+        if len(kept) == 2 and is_plain:  # "seating is outdoors"
+            found.append((needed, rb" +(?:[^ ]{1,4} +){0,2}".join(parts[::-1]), dropped))
         if len(kept) > 1:
+            joined = b"".join(kept)
             found.append((frozenset([stem[joined]]), re.escape(joined) + b"s?", dropped))
     return [(needed, re.compile(rb" (%s)(?= )" % pattern), dropped) for needed, pattern, dropped in found]
 
@@ -84,8 +86,10 @@ def _mentions(reading: Reading, name: str, stems: set[bytes]) -> Iterator[Span]:
     for needed, pattern, dropped in _phrases(name, reading.language):
         if needed <= stems and (not dropped or _is_namespace(reading, name, dropped)):
             for match in pattern.finditer(reading.padded):
-                if needed <= set(map(reading.terms.stem.__getitem__, match[1].split())):
-                    yield match.start(), match.end() - 1
+                start, end = match.start(), match.end() - 1
+                has_stems = needed <= set(map(reading.terms.stem.__getitem__, match[1].split()))
+                if has_stems and not _PUNCTUATION.search(reading.text, start, end):
+                    yield start, end
 
 
 def _is_namespace(reading: Reading, name: str, first: bytes) -> bool:
@@ -100,32 +104,6 @@ def _is_namespace(reading: Reading, name: str, first: bytes) -> bool:
     return False
 
 
-def _stance(reading: Reading, start: int, end: int) -> Stance:
-    lists = reading.language.words
-    first, last = reading.sentence_at(start)
-    first, last = max(first, start - 200), min(last, end + 100)
-    if reading.text[last - 1] == "?" or not lists("unknowns").isdisjoint(reading.folded[first:last].split()):
-        return "neither"
-    first = max([first, *(match.end() for match in _CLAUSE_END.finditer(reading.text, first, start))])
-    for word in reversed(reading.folded[first:start].split()):
-        if word in lists("negations"):
-            return "asserts" if b"not only" in reading.folded[first:start] else "denies"
-        if word in lists("contrasts"):
-            break
-    if reading.text[start:end].lower().startswith(("non", "un")) or reading.folded[end : end + 6] == b" free ":
-        return "neither"
-    cut = _CLAUSE_END.search(reading.text, end + 2, last)
-    after = reading.folded[end : cut.start() if cut else last].split()
-    for index, word in enumerate(after[:9]):
-        if word in lists("negations"):
-            # "WiFi is not offered" denies it. In "WiFi and no parking", the negation belongs to what follows.
-            is_predicate = index == 0 or after[index - 1] in lists("auxiliaries")
-            return "denies" if is_predicate and reading.text[end] != "," or after[index - 1] == b"are" else "asserts"
-        if word in lists("contrasts"):
-            break
-    return "asserts"
-
-
 def _is_another_sense(reading: Reading, start: int, end: int, field: Field) -> bool:
     """A key of one word may turn up as part of a name or an idiom: "Mill Street", "a lot of"."""
     if len(records.key_words(field.key)) > 1:
@@ -136,16 +114,17 @@ def _is_another_sense(reading: Reading, start: int, end: int, field: Field) -> b
 
 
 def _is_said_elsewhere(reading: Reading, start: int, end: int, fields: list[Field]) -> bool:
-    """Whether the source also has the words outside any key, as a review that praises what the record denies."""
+    """Whether the source also has the words elsewhere, as a review that praises what the record denies."""
     source, phrase = reading.source, reading.folded[start:end]
     parent = records.parent_key(source, fields[0])
     around = set(map(reading.terms.stem.__getitem__, reading.words_before(start, 4) + reading.words_after(end, 4)))
     if parent and reading.terms.stem[(records.key_words(parent) or (b"",))[-1]] in around:
         return False
     for at in source.folded.starts(phrase + b" "):
-        is_key = (
-            source.text[at - 1] == "_" or source.text[at + len(phrase) : at + len(phrase) + 2].strip("\"'")[:1] in ":=_"
-        )
-        if not is_key and abs(at - fields[0].start) < 4000:
-            return True
+        end = at + len(phrase)
+        is_in_a_key = source.text[at - 1] == "_" or source.text[end] == "_"
+        is_the_field = any(field.start <= at < field.end for field in fields)
+        if not is_in_a_key and not is_the_field and abs(at - fields[0].start) < _SAME_RECORD:
+            if not _SWITCH_FOLLOWS.match(source.text, end):
+                return True
     return False

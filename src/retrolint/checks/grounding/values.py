@@ -31,6 +31,7 @@ def _wrong_numbers(reading: Reading, numbers: list[Number]) -> Iterator[Conflict
             continue
         before = reading.words_before(number.start, 3)
         named = reading.words_after(number.end, 1) if reading.text[number.end : number.end + 1] in (" ", "-") else []
+        named = [] if number.unit else named  # "90 seconds" does not name a field `second`
         if before and (before[-1] in links or ":" in reading.text[max(number.start - 2, 0) : number.start]):
             named += [word for word in before if word not in links][-1:]
         fields = [field for word in named for field in _fields(reading, word, number.start)]
@@ -82,13 +83,7 @@ def _fields(reading: Reading, word: bytes, position: int) -> list[Field]:
     fields = [field for form in forms for field in records.fields_ending_in(reading.source, form)]
     if not fields:
         return []
-    sentence = set(reading.folded[slice(*reading.sentence_at(position))].split())
-    named = [field for field in fields if sentence.issuperset(records.key_words(field.key)[:-1])]
-    return (
-        named
-        if len({field.key for field in fields}) > 1
-        and len({field.key for field in named}) == 1
-        and len(records.key_words(named[0].key)) > 1
-        and reading.folded.find(b" ".join(records.key_words(named[0].key))) >= 0
-        else fields
-    )
+    sentence = b" ".join(reading.folded[slice(*reading.sentence_at(position))].split())
+    phrases = {field.key: records.key_words(field.key) for field in fields}
+    named = [field for field in fields if len(phrases[field.key]) > 1 and b" ".join(phrases[field.key]) in sentence]
+    return named or fields
