@@ -11,7 +11,7 @@ from retrolint.checks.grounding.material import has_material
 from retrolint.checks.grounding.reading import Reading
 from retrolint.checks.grounding.risk import SIGNALS, RiskOptions, risk_of, signals
 from retrolint.checks.grounding.sentence import Sentence
-from retrolint.model.finding import Result
+from retrolint.model.finding import Finding, Result
 from retrolint.model.settings import SETTINGS_FILE
 from retrolint.model.toml import choices, error_at
 from retrolint.text.languages import CODES, language
