@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from retrolint.api.store import ingest as ingest
     from retrolint.api.store import remove as remove
     from retrolint.api.store import sql as sql
+    from retrolint.api.variance import variance as variance
     from retrolint.model.errors import RetrolintError as RetrolintError
 
 # Loaded on first use, so that `retrolint --help` and the workers import only what they need.
@@ -38,6 +39,7 @@ _HOMES = {
     "show_pair": "api.diff",
     "sql": "api.store",
     "test_rules": "api.rules",
+    "variance": "api.variance",
     "write_report": "api.reports",
 }
 

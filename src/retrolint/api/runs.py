@@ -23,11 +23,15 @@ _SCHEMA = pl.Schema(
 )
 
 
-def runs(**options: Unpack[Options]) -> pl.DataFrame:
+class History(pl.DataFrame):
+    """A frame like any other, whose text form groups the runs by configuration."""
+
+
+def runs(**options: Unpack[Options]) -> History:
     """The stored runs with their stamps, oldest first. `changed` names what differs from the run before."""
     store = open_workspace(options).store
     with store.opened():
-        return pl.DataFrame([_row(step) for step in history(store, list_runs(store))], schema=_SCHEMA)
+        return History([_row(step) for step in history(store, list_runs(store))], schema=_SCHEMA)
 
 
 def _row(step: Step) -> dict[str, object]:

@@ -33,7 +33,8 @@ def headline(result: Variance) -> str:
 def design(result: Variance) -> str:
     setups = len(result.configurations)
     grouped = f"in {setups} configurations" if setups > 1 else "of one configuration"
-    return f"{counted(len(result.runs), 'run')} {grouped}, over {counted(result.items, 'item')} paired by {result.paired_by}."
+    runs, items = counted(len(result.runs), "run"), counted(result.items, "item")
+    return f"{runs} {grouped}, over {items} paired by {result.paired_by}."
 
 
 def left_out(result: Variance) -> str | None:
@@ -72,6 +73,16 @@ def run_shift(spread: Spread) -> str | None:
         return None
     shown = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
     return f"Whole runs shift by more than sampling explains ({shown}): look at the server, the grader or the day."
+
+
+def is_steady(spread: Spread) -> bool:
+    """Whether each item always had the same value, which leaves nothing to split."""
+    return not (spread.flipping_items or spread.components.configuration or spread.components.unresolved)
+
+
+def steady(result: Variance) -> str | None:
+    names = [name for name, spread in result.measures.items() if name != result.primary and is_steady(spread)]
+    return f"No change between repeats in: {', '.join(names)}." if names else None
 
 
 def settings(configuration: Configuration) -> str:

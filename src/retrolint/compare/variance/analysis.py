@@ -17,7 +17,9 @@ from retrolint.model.errors import RetrolintError
 from retrolint.model.toml import choices
 
 
-def analyse(audit: Audit, measure: str | None, changes: Sequence[float], volatile: Sequence[re.Pattern[str]]) -> Variance:
+def analyse(
+    audit: Audit, measure: str | None, changes: Sequence[float], volatile: Sequence[re.Pattern[str]]
+) -> Variance:
     store = audit.workspace.store
     cells, paired_by = identify_items(load_cells(store, audit.runs, volatile))
     if not cells.filter(~pl.col("failed"))["item"].is_duplicated().any():

@@ -62,6 +62,8 @@ def _join(groups: list[_Group], cells: pl.DataFrame, size: int) -> int:
             group.requests[items] = np.where(group.requests[items] == 0, requests, group.requests[items])
             group.revision = group.revision or revision
             return index
+    if cells["failed"].all():  # it has no values, so it must not pass for a configuration of its own
+        return 0
     if len(groups) == _MOST_CONFIGURATIONS:
         raise RetrolintError(
             f"These are not repeats: the same ids come with more than {_MOST_CONFIGURATIONS} different requests. "

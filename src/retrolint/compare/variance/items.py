@@ -45,7 +45,9 @@ def identify_replicates(cells: pl.DataFrame, runs: list[Run]) -> tuple[pl.DataFr
     passes = cells.unique("replicate", keep="first", maintain_order=True).select(
         "run",
         alone=pl.len().over("run") == 1,
-        number=pl.when(pl.col("strand").max().over("run") == 0).then("slot").otherwise(pl.int_range(pl.len()).over("run")),
+        number=pl.when(pl.col("strand").max().over("run") == 0)
+        .then("slot")
+        .otherwise(pl.int_range(pl.len()).over("run")),
     )
     names = [runs[run].name if alone else f"{runs[run].name} · repeat {n}" for run, alone, n in passes.iter_rows()]
     return cells, names

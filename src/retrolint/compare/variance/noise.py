@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import special
 
-from retrolint.compare.statistics import ALPHA, POWER, tidy
+from retrolint.compare.statistics import ALPHA, POWER, t_quantile, tidy
 from retrolint.compare.variance.anova import codes, means
 from retrolint.compare.variance.components import Repeats
 from retrolint.compare.variance.result import Noise, Plan
 
 _Z_95 = float(special.ndtri(1 - ALPHA / 2))
-_Z_DETECT = _Z_95 + float(special.ndtri(POWER))
+_Z_POWER = float(special.ndtri(POWER))
 _CHANGES = (0.01, 0.02, 0.05, 0.1)  # of the measure's scale
 
 
@@ -33,19 +33,29 @@ def expected_noise(repeats: Repeats, changes: Sequence[float]) -> Noise | None:
     proven_shift = shift if (repeats.run_shift_p or 0.0) <= ALPHA else 0.0
 
     def plan(change: float) -> Plan:
-        allowed = (change / _Z_DETECT) ** 2
+        allowed = (change / (_Z_95 + _Z_POWER)) ** 2
         room = allowed - 2 * proven_shift
         needed = math.ceil((between_runs - 2 * proven_shift) * items / room) if room > 0 else None
         return Plan(change=change, repeats=max(1, math.ceil(between_runs / allowed)), items=needed and max(1, needed))
 
     deviation = math.sqrt(between_runs)
+    reach = t_quantile(_freedom(repeats, shift, sampling / items))
     return Noise(
-        swing=tidy(_Z_95 * deviation),
+        swing=tidy(reach * deviation),
         swing_sd=tidy(deviation),
-        detectable=tidy(_Z_DETECT * deviation),
+        detectable=tidy((reach + _Z_POWER) * deviation),
         run_shift_p=repeats.run_shift_p,
         plans=[plan(change) for change in changes] if between_runs else [],
     )
+
+
+def _freedom(repeats: Repeats, shift: float, sampling: float) -> float:
+    """Satterthwaite's. A shift is known only from the few runs, so the more it weighs, the wider the interval."""
+    runs = repeats.table.column_freedom
+    cells = repeats.table.freedom / repeats.design_effect or runs
+    if not shift:
+        return cells
+    return (shift + sampling) ** 2 / (shift**2 / runs + sampling**2 / cells)
 
 
 def bands(repeats: Repeats) -> dict[int, tuple[float, float]]:

@@ -3,13 +3,12 @@
 from typing import BinaryIO
 
 from rich.console import Console, RenderableType
-from rich.padding import Padding
 from rich.text import Text
 
 from retrolint.compare.variance.result import Spread, Variance
 from retrolint.render import variance_wording as wording
 from retrolint.render.formats import ReportOptions
-from retrolint.render.text.terminal import console_for, plain, table
+from retrolint.render.text.terminal import console_for, plain, print_block, table
 from retrolint.render.wording import exchange_label, figure
 
 _ITEMS_SHOWN = 5
@@ -37,14 +36,13 @@ def write(result: Variance, out: BinaryIO, options: ReportOptions) -> None:
         _print_plans(console, spread)
     _print_items(console, result, spread, limit)
     _print_other_measures(console, result)
-    for note in result.notes:
+    for note in filter(None, [wording.steady(result), *result.notes]):
         console.print(plain(note, "dim"))
 
 
 def _section(console: Console, title: str, content: RenderableType) -> None:
     console.print(plain(title, "bold"))
-    console.print(Padding(content, (0, 0, 0, 2), expand=False))
-    console.print()
+    print_block(console, content)
 
 
 def _swing(spread: Spread, configuration: int | None = None) -> str:
@@ -73,7 +71,9 @@ def _print_runs(console: Console, result: Variance, spread: Spread) -> None:
     if hidden := len(result.runs) - len(rows):
         rows.append([Text(f"and {hidden:,} more", "dim"), *[""] * (len(rows[0]) - 1)])
     legend = "─ sampling alone (95%)" if high > low and any(spread.bands) else ""
-    _section(console, "Runs", table(["run", *[""] * grouped, *["seed"] * seeded, "n", result.primary or "", legend], rows))
+    _section(
+        console, "Runs", table(["run", *[""] * grouped, *["seed"] * seeded, "n", result.primary or "", legend], rows)
+    )
 
 
 def _plot(spread: Spread, run: int, low: float, high: float) -> Text:
@@ -110,13 +110,19 @@ def _print_plans(console: Console, spread: Spread) -> None:
 def _print_items(console: Console, result: Variance, spread: Spread | None, limit: int) -> None:
     if spread and (flaky := spread.flakiest[:limit]):
         rows = [
-            [exchange_label(None, one.id, one.scope, None), f"{one.distinct_answers or '–'}", _values(one.values, result)]
+            [
+                exchange_label(None, one.id, one.scope, None),
+                f"{one.distinct_answers or '–'}",
+                _values(one.values, result),
+            ]
             for one in flaky
         ]
         title = f"Flakiest items ({len(flaky):,} of {spread.flipping_items:,})"
         _section(console, title, table(["item", "answers", f"{result.primary} in each run"], rows))
     elif varied := result.most_varied[:limit]:
-        rows = [[exchange_label(None, v.id, v.scope, None), f"{v.distinct_answers:,}", f"{v.repeats:,}"] for v in varied]
+        rows = [
+            [exchange_label(None, v.id, v.scope, None), f"{v.distinct_answers:,}", f"{v.repeats:,}"] for v in varied
+        ]
         _section(console, "Items whose answers vary most", table(["item", "different answers", "repeats"], rows))
 
 
@@ -131,7 +137,7 @@ def _values(values: list[float | None], result: Variance) -> Text:
 
 
 def _print_other_measures(console: Console, result: Variance) -> None:
-    others = {name: spread for name, spread in result.measures.items() if name != result.primary}
+    others = {name: s for name, s in result.measures.items() if name != result.primary and not wording.is_steady(s)}
     fields = [
         field
         for field in wording.COMPONENTS

@@ -1,0 +1,35 @@
+"""Splitting the spread of repeated runs into its causes."""
+
+import re
+from collections.abc import Sequence
+from typing import Unpack
+
+from retrolint.api.audit import reviewed_audit
+from retrolint.api.options import Options, open_workspace
+from retrolint.auditing.workspace import Source
+from retrolint.compare.variance.analysis import analyse
+from retrolint.compare.variance.result import Variance
+from retrolint.model.errors import RetrolintError
+
+_SMALLEST_CHANGE, _LARGEST_CHANGE = 1e-12, 1e12
+
+
+def variance(
+    *sources: Source,
+    measure: str | None = None,
+    detect: Sequence[float] = (),
+    volatile: Sequence[str] = (),
+    **options: Unpack[Options],
+) -> Variance:
+    """Compares separate runs, or the repeats inside one. `detect` has the changes to plan a sample for."""
+    if not sources:
+        raise RetrolintError("Name at least one log or stored run.")
+    if not all(_SMALLEST_CHANGE <= change <= _LARGEST_CHANGE for change in detect):
+        raise RetrolintError("--detect takes a change above 0 in the measure's own units, such as 0.05.")
+    workspace = open_workspace(options)
+    try:
+        patterns = [re.compile(pattern) for pattern in [*workspace.settings.volatile, *volatile]]
+    except re.error as error:
+        raise RetrolintError(f"--volatile: {error.pattern!r} is not a regular expression: {error}.") from error
+    with workspace.load(sources) as [runs]:
+        return analyse(reviewed_audit(workspace, runs), measure, detect, patterns)
