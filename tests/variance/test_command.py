@@ -237,3 +237,28 @@ def test_the_recorded_seeds_are_one_configuration_and_the_wide_run_another():
     assert [one.runs for one in result.configurations] == [["seed-1", "seed-2", "seed-3"], ["wide"]]
     assert result.configurations[1].settings.keys() == {"max_tokens", "context_chars"}
     assert [plan.change for plan in result.measures["score"].noise.plans] == [0.2]
+
+
+def test_exact_set_grades_are_a_measure_of_whole_ids(variance):
+    def books(answered):
+        return [
+            {"id": id, "scope": book, "answerable": book == "one", "question": id, "contexts": [book]}
+            | {"answer": "The keeper." if (id, book) in answered else "I don't know."}
+            for id in "ab"
+            for book in ("one", "two")
+        ]
+
+    right = {("a", "one"), ("b", "one")}
+    result = variance(books(right), books(right | {("b", "two")}))
+    passes = result["measures"]["pass"]
+    assert (result["primary"], passes["per_run"], result["outcomes"]["unanimous"]) == ("pass", [1, 0.5], 3)
+    assert [(item["id"], item["scope"]) for item in passes["flakiest"]] == [("b", None)]
+
+
+def test_what_a_retriever_found_is_its_answer(variance):
+    def found(*ids):
+        hits = [{"id": id, "text": f"Note {id}."} for id in ids]
+        return [{"id": f"q{n}", "question": f"Query {n}", "contexts": hits, "expected_ids": ["a"]} for n in range(3)]
+
+    result = variance(found("a", "b"), found("b", "a"))
+    assert (groups(result), result["measures"]["mrr"]["per_run"]) == ([0, 0], [1, 0.5])

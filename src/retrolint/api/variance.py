@@ -1,12 +1,12 @@
 """Splitting the spread of repeated runs into its causes."""
 
-import re
 from collections.abc import Sequence
 from typing import Unpack
 
 from retrolint.api.audit import reviewed_audit
 from retrolint.api.options import Options, open_workspace
 from retrolint.auditing.workspace import Source
+from retrolint.compare.diff.canonical import Volatile
 from retrolint.compare.variance.analysis import analyse
 from retrolint.compare.variance.result import Variance
 from retrolint.model.errors import RetrolintError
@@ -27,9 +27,6 @@ def variance(
     if not all(_SMALLEST_CHANGE <= change <= _LARGEST_CHANGE for change in detect):
         raise RetrolintError("--detect takes a change above 0 in the measure's own units, such as 0.05.")
     workspace = open_workspace(options)
-    try:
-        patterns = [re.compile(pattern) for pattern in [*workspace.settings.volatile, *volatile]]
-    except re.error as error:
-        raise RetrolintError(f"--volatile: {error.pattern!r} is not a regular expression: {error}.") from error
+    patterns = Volatile([*workspace.settings.volatile, *([volatile] if isinstance(volatile, str) else volatile)])
     with workspace.load(sources) as [runs]:
         return analyse(reviewed_audit(workspace, runs), measure, detect, patterns)

@@ -8,7 +8,8 @@ from contextlib import suppress
 import msgspec
 
 from retrolint.model.exchange import Exchange
-from retrolint.readers.bodies import read_bodies
+from retrolint.readers.dialects.request import read_request
+from retrolint.readers.values import as_dict, parsed
 from retrolint.store.configurations import INPUT, canonical
 from retrolint.store.database import Store
 from retrolint.store.loading import load_exchanges
@@ -20,12 +21,15 @@ _GIVEN = (*_INSTRUCTING, "user", "document")
 
 def as_sent(exchange: Exchange) -> Exchange:
     """A record's flat fields can leave out the instructions, so the request counts where there is one."""
-    sent = read_bodies({"request": exchange.request.content.decode()})[0] if exchange.request else exchange
+    body = as_dict(parsed(exchange.request.content.decode())) if exchange.request else {}
+    sent = read_request(as_dict(body.get("body")) or body)
+    if not (sent.question or sent.contexts):
+        sent = exchange
     for context in sent.contexts:
         if context.role == "tools":
             with suppress(msgspec.DecodeError):
                 context.text = canonical(context.text)
-    return sent if sent.question or sent.contexts else exchange
+    return sent
 
 
 def prompt_texts(sent: Exchange) -> list[str]:

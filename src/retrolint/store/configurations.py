@@ -24,6 +24,9 @@ INSTRUCTIONS = "hash([c.hash FOR c IN contexts IF c.role IN ('system', 'tools')]
 # Tool definitions are left out too, as their hash depends on the order of their keys.
 GIVEN = """[c.hash FOR c IN contexts IF c.role IN ('system', 'user')
             OR (c.role = 'document' AND (hidden IS NULL OR request IS NULL))]"""
+MEDIA = "if(hidden IS NULL, NULL, hash(regexp_extract_all(request, 'sha256 \\w+|https?:[^\"]+')))"
+# What a retriever found is its reply, not its request.
+RETRIEVES = "(answer IS NULL AND request IS NULL AND expected_ids IS NOT NULL)"
 INPUT = f"hash(question_hash, {GIVEN})"
 
 

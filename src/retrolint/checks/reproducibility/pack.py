@@ -15,6 +15,9 @@ class Reproducibility(PackLogic[Options]):
 
 def recorded_setups(run: RunView) -> list[Setup]:
     """A log that keeps neither the request nor its parameters says nothing about how the call was made."""
+    replied = "answer IS NOT NULL OR len(map_keys(scores)) > 0"
+    if not run.store.rows(f"SELECT 1 FROM records WHERE run_id = $run AND ({replied}) LIMIT 1", run=run.run_id):
+        return []  # requests that were never answered leave nothing to reproduce
     return [setup for setup in setups(run.store, run.run_id) if setup.params or (setup.requests and setup.model)]
 
 

@@ -1,25 +1,24 @@
 """From audited runs to their `Variance`."""
 
-import re
 from collections.abc import Sequence
 
 import polars as pl
 
 from retrolint.auditing.audit import Audit
+from retrolint.compare.diff.canonical import Volatile
 from retrolint.compare.variance.agreement import agreement, by_item
 from retrolint.compare.variance.cells import load_cells
 from retrolint.compare.variance.grouping import describe_configurations, group_replicates
 from retrolint.compare.variance.items import identify_items, identify_replicates
+from retrolint.compare.variance.measures import spreads
 from retrolint.compare.variance.notes import notes
 from retrolint.compare.variance.result import Replicate, Spread, Variance, VaryingItem
-from retrolint.compare.variance.spread import ITEMS_LISTED, Layout, spread
+from retrolint.compare.variance.spread import ITEMS_LISTED, Layout
 from retrolint.model.errors import RetrolintError
 from retrolint.model.toml import choices
 
 
-def analyse(
-    audit: Audit, measure: str | None, changes: Sequence[float], volatile: Sequence[re.Pattern[str]]
-) -> Variance:
+def analyse(audit: Audit, measure: str | None, changes: Sequence[float], volatile: Volatile) -> Variance:
     store = audit.workspace.store
     cells, paired_by = identify_items(load_cells(store, audit.runs, volatile))
     if not cells.filter(~pl.col("failed"))["item"].is_duplicated().any():
@@ -33,7 +32,7 @@ def analyse(
     usable = cells.filter(~pl.col("failed"), ~pl.col("stray"))
     answers = by_item(usable, "answer")
     layout = Layout(_item_labels(cells, answers), len(names), len(configurations))
-    measures = _measures(audit, usable, layout, changes)
+    measures = spreads(audit, usable, layout, changes)
     agreed = agreement(answers)
     result = Variance(
         runs=_replicates(cells, names),
@@ -55,23 +54,6 @@ def analyse(
     return result
 
 
-def _measures(audit: Audit, usable: pl.DataFrame, layout: Layout, changes: Sequence[float]) -> dict[str, Spread]:
-    by_run = [audit.values[run.name] for run in audit.runs]
-    better = {name: direction for values in by_run for name, direction in values.better.items()}
-    labels = usable.select("run", "position", "item", "cluster", "replicate", "configuration", "seed_number")
-    measures = {}
-    for name, direction in better.items():
-        values = pl.concat(
-            values.frame.select(run=pl.lit(run, pl.UInt32), position="position", value=pl.nth(column).cast(pl.Float64))
-            for run, values in enumerate(by_run)
-            for column, title in enumerate(values.frame.columns)
-            if title == name
-        )
-        if len(cells := labels.join(values.drop_nulls(), on=["run", "position"], maintain_order="left")):
-            measures[name] = spread(cells, direction, layout, changes)
-    return measures
-
-
 def _primary(wanted: str | None, measures: dict[str, Spread], audit: Audit) -> str | None:
     """The harness's own grade where there is one."""
     if wanted is not None:
@@ -79,20 +61,22 @@ def _primary(wanted: str | None, measures: dict[str, Spread], audit: Audit) -> s
             raise RetrolintError(f"--measure: these runs have no '{wanted}'.{choices(wanted, list(measures))}")
         return wanted
     stored = [name for values in audit.values.values() for name in values.stored]
+    stored = [f"stored.{name}" if f"stored.{name}" in measures else name for name in stored]
     varying = [name for name, one in measures.items() if one.flipping_items]
-    return next((name for name in ("score", *stored, "pass", *varying, *measures) if name in measures), None)
+    # A computed measure that never moves says less than the answers themselves.
+    return next((name for name in ("score", *stored, "pass", "matches_gold", *varying) if name in measures), None)
 
 
 def _item_labels(cells: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
     turn = pl.when(pl.col("turn") > 1).then(pl.format(" (turn {})", "turn")).otherwise(pl.lit(""))
     items = cells.unique("item", keep="first").join(answers, on="item", how="left").sort("item")
-    return items.select(id=pl.col("id") + turn, scope="scope", distinct_answers=pl.col("distinct").fill_null(0))
+    return items.select("scope", "cluster", id=pl.col("id") + turn, distinct_answers=pl.col("distinct").fill_null(0))
 
 
 def _most_varied(answers: pl.DataFrame, layout: Layout) -> list[VaryingItem]:
     ranked = answers.filter(pl.col("distinct") > 1).sort("pairwise", -pl.col("repeats"), "item").head(ITEMS_LISTED)
     return [
-        VaryingItem(**layout.items.row(item, named=True), repeats=repeats)
+        VaryingItem(**layout.label(item), repeats=repeats)
         for item, repeats in ranked.select("item", "repeats").iter_rows()
     ]
 

@@ -1,31 +1,32 @@
 """A row for each exchange, with what it takes to tell whether two of them are repeats."""
 
-import re
-from collections.abc import Sequence
-
 import polars as pl
 import xxhash
 
 from retrolint.auditing.prompts import as_sent, prompt_texts
-from retrolint.store.configurations import INPUT, INSTRUCTIONS, SEED, SETTINGS, canonical
+from retrolint.compare.diff.canonical import Volatile, split_params
+from retrolint.store.configurations import INPUT, INSTRUCTIONS, MEDIA, RETRIEVES, SEED, SETTINGS
 from retrolint.store.database import Store
 from retrolint.store.loading import load_exchanges
 from retrolint.store.runs import Run
 
 _CELLS = f"""
 SELECT run_id, position, id, has_id, scope, repeat, outcome, model, revision, question_hash, context_chars,
-       {SETTINGS} AS settings, {SEED} AS seed, {INSTRUCTIONS} AS instructions, {INPUT} AS input,
+       {SETTINGS} AS settings, {SEED} AS seed, {INSTRUCTIONS} AS instructions, {MEDIA} AS media,
+       if({RETRIEVES}, hash(question_hash), {INPUT}) AS input, answerable,
        len([c FOR c IN contexts IF c.role IN ('assistant', 'tool-call')]) AS own_turns,
-       if(outcome NOT IN ('error', 'not-stored'), hash(answer, tool_calls), NULL) AS answer
+       CASE WHEN outcome = 'error' THEN NULL
+            WHEN {RETRIEVES} THEN hash([(c.hash, c.id) FOR c IN contexts])
+            WHEN outcome != 'not-stored' THEN hash(answer, tool_calls) END AS answer
 FROM records JOIN results USING (run_id, position) WHERE run_id = $run ORDER BY position"""
 _PROBES = 8
 _FEWEST_USES = 3
 
 
-def load_cells(store: Store, runs: list[Run], volatile: Sequence[re.Pattern[str]]) -> pl.DataFrame:
+def load_cells(store: Store, runs: list[Run], volatile: Volatile) -> pl.DataFrame:
     """`run` is an index into `runs`. `setup` stands for the model and parameters, and `input` for the prompt."""
     frames = [store.query(_CELLS, run=run.run_id) for run in runs]
-    if volatile or any(_hashes_miss_something(store, run) for run in runs):
+    if volatile.pattern or any(_hashes_miss_something(store, run) for run in runs):
         frames = [
             frame.with_columns(input=_read_inputs(store, run, volatile))
             for run, frame in zip(runs, frames, strict=True)
@@ -39,9 +40,12 @@ def load_cells(store: Store, runs: list[Run], volatile: Sequence[re.Pattern[str]
         )
         for index, (run, frame) in enumerate(zip(runs, frames, strict=True))
     )
-    settings = {text: canonical(text) for text in cells["settings"].unique()}
+    settings = {text: split_params(text, volatile)[0] for text in cells["settings"].unique()}
     cells = cells.with_columns(pl.col("settings").replace_strict(settings), failed=pl.col("outcome") == "error")
-    return cells.with_columns(setup=pl.struct("model", "settings", "examples").hash())
+    return cells.with_columns(
+        setup=pl.struct("model", "settings", "examples").hash(),
+        input=pl.when(pl.col("media").is_null()).then("input").otherwise(pl.struct("input", "media").hash()),
+    )
 
 
 def _stated(run: Run, name: str) -> pl.Expr:
@@ -56,12 +60,10 @@ def _hashes_miss_something(store: Store, run: Run) -> bool:
     return False
 
 
-def _read_inputs(store: Store, run: Run, volatile: Sequence[re.Pattern[str]]) -> pl.Series:
+def _read_inputs(store: Store, run: Run, volatile: Volatile) -> pl.Series:
     hashes = []
     for _, exchange in load_exchanges(store, run.run_id):
-        texts = prompt_texts(as_sent(exchange))
-        for pattern in volatile:
-            texts = [pattern.sub("", text) for text in texts]
+        texts = map(volatile.strip, prompt_texts(as_sent(exchange)))
         hashes.append(xxhash.xxh3_64_intdigest("\0".join(texts).encode()))
     return pl.Series(hashes, dtype=pl.UInt64)
 

@@ -84,12 +84,12 @@ class Repeats:
         items, seed = self.table.items, self.seen.seed
         sharing = np.where(seed > 0, np.bincount(draws := codes(items, seed))[draws], 1)
         freedom = self.table.size - self.table.item_count
-        return float((1 - sharing / np.bincount(items)[items]).sum()) / freedom
+        return float((1 - sharing / np.bincount(items)[items]).sum()) / freedom if freedom else 1.0
 
     @cached_property
     def nondeterminism(self) -> float | None:
         """What is left between repeats that have the same seed."""
-        if not self.seen.seed.any():
+        if self._differing_seeds > 1 - _ROUNDING:
             return None
         seeded = self.seen.where(self.seen.seed > 0)
         seeded.item = codes(seeded.item, seeded.seed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,21 +14,24 @@ from retrolint.compare.variance.noise import bands, default_changes, expected_no
 from retrolint.compare.variance.result import Components, ConfigurationSpread, FlakyItem, Spread
 
 ITEMS_LISTED = 50
-_LABELS = ("item", "cluster", "replicate", "configuration", "seed_number")
+LABELS = ("item", "cluster", "replicate", "configuration", "seed_number")
 
 
 @dataclass
 class Layout:
     """What all measures share."""
 
-    items: pl.DataFrame  # row n has the `id`, `scope` and `distinct_answers` of item n
+    items: pl.DataFrame  # row n has the `id`, `scope`, `cluster` and `distinct_answers` of item n
     replicates: int
     configurations: int
+
+    def label(self, item: int) -> dict[str, Any]:
+        return self.items.drop("cluster").row(item, named=True)
 
 
 def spread(cells: pl.DataFrame, better: str, layout: Layout, changes: Sequence[float]) -> Spread:
     """`cells` are those that have a `value`."""
-    seen = Observations(cells["value"].to_numpy(), *(cells[name].to_numpy() for name in _LABELS))
+    seen = Observations(cells["value"].to_numpy(), *(cells[name].to_numpy() for name in LABELS))
     pooled = Repeats(seen)
     present = np.unique(seen.configuration).tolist()
     each = {n: Repeats(seen.where(seen.configuration == n)) if len(present) > 1 else pooled for n in present}
@@ -74,6 +78,6 @@ def _flakiest(cells: pl.DataFrame, layout: Layout) -> list[FlakyItem]:
     for item, replicate, seen in cells.join(ranked, on="item").select("item", "replicate", "value").iter_rows():
         values[item][replicate] = seen
     return [
-        FlakyItem(**layout.items.row(item, named=True), values=values[item], variance=tidy(squares / freedom))
+        FlakyItem(**layout.label(item), values=values[item], variance=tidy(squares / freedom))
         for item, squares, freedom in ranked.select("item", "squares", "freedom").iter_rows()
     ]
