@@ -201,3 +201,20 @@ def test_the_api_returns_frames_and_leaves_the_store_free(cli, write_log):
     retrolint.remove("run")
     with pytest.raises(retrolint.RetrolintError, match="Audit it again"):
         result.details(result.queue)
+
+
+def own_pack(measure):
+    Path("house").mkdir()
+    Path("house/pack.toml").write_text(f'[measures.shed_rate]\nsummary = "Sheds."\nbetter = "less"\n{measure}\n')
+    Path("house/shed.toml").write_text('kind = "pattern"\nsummary = "No sheds."\n[settings]\npattern = "shed"\n')
+    return "house"
+
+
+def test_a_users_pack_can_declare_a_measure(audit):
+    records = [CLEAN, CLEAN | {"answer": "In a shed."}, {"id": "down", "error": "Timeout"}]
+    measure = audit(records, "--rules", own_pack('rules = ["house/shed"]'))["runs"][0]["measures"]["shed_rate"]
+    assert (measure["mean"], measure["n"]) == (0.5, 2)
+
+
+def test_a_measure_that_counts_no_rule_is_refused(cli):
+    assert "pack.toml:1: the measure 'shed_rate' needs `rules`" in cli("rules", "--rules", own_pack(""), status=2).err

@@ -166,7 +166,8 @@ class Audit:
     @property
     def checked_nothing(self) -> bool:
         """No rule had anything to look at, and there is no stored score either."""
-        return not any(s.packs or s.rules or any(m.n for m in s.measures.values()) for s in self.summaries)
+        measured = any(summary.packs or any(m.n for m in summary.measures.values()) for summary in self.summaries)
+        return not measured and self.flags["position"].drop_nulls().is_empty()
 
     def _details(self, run: Run, rows: pl.DataFrame, with_bodies: bool) -> list[Detail]:
         findings = defaultdict(list)

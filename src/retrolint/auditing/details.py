@@ -10,6 +10,8 @@ from retrolint.checks.run_view import RunView
 from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Finding, Outcome
 
+_ABOUT_THE_CONTEXT = ("grounding/", "citations/misplaced")
+
 
 class Detail(Struct, kw_only=True):
     run: str
@@ -37,7 +39,7 @@ def add_evidence(details: list[Detail], run: RunView, ruleset: Ruleset) -> None:
     by_rule: defaultdict[str, list[tuple[Exchange, Finding]]] = defaultdict(list)
     for detail in details:
         for finding in detail.findings:
-            if passage := nearest(detail.exchange, finding):
+            if finding.rule.startswith(_ABOUT_THE_CONTEXT) and (passage := nearest(detail.exchange, finding)):
                 finding.evidence["nearest"] = passage
             by_rule[finding.rule].append((detail.exchange, finding))
     for rule, shown in by_rule.items():

@@ -8,6 +8,8 @@ from typing import Literal
 import polars as pl
 from msgspec import Struct
 
+from retrolint.checks.base import PackLogic
+from retrolint.checks.rules import MeasureSpec
 from retrolint.checks.ruleset import Ruleset
 from retrolint.checks.run_view import RunView
 
@@ -47,6 +49,8 @@ def run_values(run: RunView, ruleset: Ruleset) -> Values:
     for pack in ruleset.active:
         if (extra := pack.logic.measure_run(run)) is not None:
             computed = computed.join(extra, on="position", how="left", maintain_order="left")
+        if type(pack.logic) is PackLogic:
+            computed = computed.with_columns(_flag_shares(run, pack.measures))
     scores = _spread(run, "if(outcome = 'error', NULL, scores)", "records JOIN results USING (run_id, position)")
     taken = _RESERVED.union(computed.columns)
     names = {name: f"stored.{name}" if name in taken else name for name in scores.columns[1:]}
@@ -54,6 +58,20 @@ def run_values(run: RunView, ruleset: Ruleset) -> Values:
     for name in sorted(computed.columns[1:], key=lambda name: [*ruleset.measures, name].index(name)):
         better[name] = _direction(name, ruleset)
     return Values(computed.hstack(scores.drop("position").rename(names)), better, list(names.values()))
+
+
+def _flag_shares(run: RunView, measures: dict[str, MeasureSpec]) -> list[pl.Expr]:
+    """For a pack without code of its own: whether one of a measure's rules flags the exchange."""
+    flagged = "SELECT position FROM flags WHERE run_id = $run_id AND rule IN $rules AND severity != 'note'"
+    failed = "SELECT position FROM results WHERE run_id = $run_id AND outcome IN ('error', 'not-stored')"
+
+    def among(sql: str, **parameters: object) -> pl.Expr:
+        return pl.col("position").is_in(run.query(sql, **parameters)["position"].implode())
+
+    return [
+        pl.when(~among(failed)).then(among(flagged, rules=spec.rules).cast(pl.Float64)).alias(name)
+        for name, spec in measures.items()
+    ]
 
 
 def _spread(run: RunView, mapping: str, tables: str) -> pl.DataFrame:

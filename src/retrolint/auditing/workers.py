@@ -18,6 +18,7 @@ _PATIENCE_SECONDS = 1.0
 _LARGE_BYTES = 8_000_000
 # Each worker holds its own word lists, and one process writes the store for them all.
 _MOST_BY_DEFAULT = 8
+_ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Workers:
@@ -49,7 +50,7 @@ class Workers:
 
         jobs = self._jobs or min(loky.cpu_count(), _MOST_BY_DEFAULT)
         self._pool = self._pool or loky.ProcessPoolExecutor(
-            jobs, initializer=_start_worker, initargs=(os.getpid(),), env={"POLARS_MAX_THREADS": "1"}
+            jobs, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
         )
         pending: deque[Future[T]] = deque([self._pool.submit(first)])
         try:

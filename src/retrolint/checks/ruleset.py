@@ -26,6 +26,7 @@ class ActivePack:
     name: str
     logic: PackLogic[Any]
     checks: list[Check[Any]]
+    measures: dict[str, MeasureSpec]
 
 
 class Ruleset:
@@ -39,7 +40,7 @@ class Ruleset:
         for pack in self.packs:
             checks = [self._check(rule) for rule in pack.rules if self._selected(rule.name)]
             if checks or (not pack.rules and self._selected(pack.name)):  # a pack may only measure
-                self.active.append(ActivePack(pack.name, self._logic(pack), checks))
+                self.active.append(ActivePack(pack.name, self._logic(pack), checks, pack.spec.measures))
                 self.measures |= pack.spec.measures
         self.checks = {check.name: check for pack in self.active for check in pack.checks}
 
@@ -79,7 +80,8 @@ class Ruleset:
         overrides = dict(self.settings.rules.get(rule.name, {}))
         severity = overrides.pop("severity", rule.spec.severity)
         if severity not in SEVERITIES:
-            message = f"'{severity}' is not a severity.{choices(str(severity), list(SEVERITIES))}"
+            hint = " To switch a rule off, add it to `ignore`." if severity == "off" else ""
+            message = f"'{severity}' is not a severity.{hint or choices(str(severity), list(SEVERITIES))}"
             raise error_at(SETTINGS_FILE, str(severity), message)
         options = _options(kind.options_type, rule.spec.settings, rule.path, overrides)
         try:
@@ -92,6 +94,11 @@ class Ruleset:
         logic = _find_class(pack.spec.logic, PackLogic) if pack.spec.logic else PackLogic
         if logic is None:
             raise error_at(path, "logic", f"unknown logic '{pack.spec.logic}'. A pack of your own needs none.")
+        for name, measure in pack.spec.measures.items():
+            if logic is PackLogic and not (measure.rules and set(measure.rules) <= self.rules.keys()):
+                raise error_at(path, name, f"the measure '{name}' needs `rules`, a list of the rules that it counts.")
+            if logic is PackLogic and name in self.measures:
+                raise error_at(path, name, f"there already is a measure named '{name}'.")
         options = _options(logic.options_type, pack.spec.settings, path, self.settings.packs.get(pack.name, {}))
         return logic(options, pack.folder, self.settings)
 

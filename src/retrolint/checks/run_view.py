@@ -25,7 +25,7 @@ class RunView:
         return self.store.query(sql, **parameters, **({"run_id": self.run_id} if "$run_id" in sql else {}))
 
     def exchanges(self, positions: Iterable[int] | None = None) -> Iterator[tuple[int, Exchange]]:
-        """Whole exchanges with their positions, in order."""
+        """Exchanges with their positions, in order, and without their bodies."""
         from retrolint.store.loading import load_exchanges
 
-        return load_exchanges(self.store, self.run_id, positions)
+        return load_exchanges(self.store, self.run_id, positions, with_bodies=False)

@@ -4,7 +4,7 @@ import difflib
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
@@ -27,12 +27,18 @@ def convert(table: dict[str, Any], shape: type[T], path: Path) -> T:
         return msgspec.convert(table, shape)
     except msgspec.ValidationError as error:
         message = str(error)
-    if unknown := re.search(r"unknown field `(.+?)`", message):
-        fields = [field.encode_name for field in msgspec.structs.fields(shape)]  # type: ignore[arg-type]
-        hint = "" if " - at " in message else choices(unknown[1], fields)
-        raise error_at(path, unknown[1], f"unknown setting '{unknown[1]}'.{hint}")
     problem, _, where = message.partition(" - at ")
     keys = re.findall(r"\.([\w-]+)", where)
+    fields = {field.encode_name: field.type for field in msgspec.structs.fields(shape)}  # type: ignore[arg-type]
+    if unknown := re.search(r"unknown field `(.+?)`", problem):
+        hint = "" if keys else choices(unknown[1], list(fields))
+        if "settings" in fields and not keys:
+            hint += " A rule's own settings go under [settings]."
+        raise error_at(path, unknown[1], f"unknown setting '{unknown[1]}'.{hint}")
+    if missing := re.search(r"missing required field `(.+?)`", problem):
+        problem = f"'{missing[1]}' is missing."
+    elif len(keys) == 1 and get_origin(fields.get(keys[0])) is Literal:
+        problem = f"choose from: {', '.join(get_args(fields[keys[0]]))}."
     raise error_at(path, keys[-1] if keys else "", f"{'.'.join(keys)}: {problem}" if keys else problem)
 
 
@@ -44,8 +50,10 @@ def choices(wrong: str, known: list[str]) -> str:
 
 
 def error_at(path: Path, key: str, message: str) -> RetrolintError:
-    """An error that points to the first line of the file that has `key` outside a comment."""
+    """An error that points to the line that sets `key`, or else to the first that mentions it."""
     lines = path.read_text("utf-8-sig").splitlines() if key and path.is_file() else []
-    mention = re.compile(rf"""^\s*{re.escape(key)}\s*=|^[^#]*["'.\[]{re.escape(key)}["'.\]]""")
-    line = next((number for number, text in enumerate(lines, 1) if mention.search(text)), None)
-    return RetrolintError(f"{path}:{line}: {message}" if line else f"{path}: {message}")
+    for pattern in (rf"\s*{re.escape(key)}\s*=", rf"""[^#]*["'.\[]{re.escape(key)}["'.\]]"""):
+        for number, line in enumerate(lines, 1):
+            if re.match(pattern, line):
+                return RetrolintError(f"{path}:{number}: {message}")
+    return RetrolintError(f"{path}: {message}")

@@ -2,8 +2,7 @@
 
 from typing import BinaryIO
 
-from rich.console import Console, RenderableType
-from rich.padding import Padding
+from rich.console import Console
 from rich.text import Text
 
 from retrolint.auditing.audit import Audit
@@ -14,7 +13,7 @@ from retrolint.render import wording
 from retrolint.render.formats import ReportOptions
 from retrolint.render.text.finding import help_for, print_finding
 from retrolint.render.text.harness import print_harness
-from retrolint.render.text.terminal import SEVERITY_STYLES, console_for, plain, table
+from retrolint.render.text.terminal import SEVERITY_STYLES, console_for, plain, print_block, table
 
 _EXCHANGES_SHOWN = 5
 _FINDINGS_EACH = 4
@@ -42,11 +41,6 @@ def write(audit: Audit, out: BinaryIO, options: ReportOptions) -> None:
         _print_floors(console, audit)
 
 
-def _block(console: Console, content: RenderableType) -> None:
-    console.print(Padding(content, (0, 0, 0, 2), expand=False))
-    console.print()
-
-
 def _print_summary(console: Console, summary: RunSummary, ruleset: Ruleset, alone: bool) -> None:
     console.print(plain(summary.name, "bold"))
     lines = [plain(wording.outcomes(summary)), plain(wording.grounding(summary))]
@@ -54,7 +48,7 @@ def _print_summary(console: Console, summary: RunSummary, ruleset: Ruleset, alon
     lines += [
         plain(f"A rule crashed on {count:,}: {fault}", "red") for fault, count in list(summary.failures.items())[:5]
     ]
-    _block(console, Text("\n").join(lines))
+    print_block(console, Text("\n").join(lines))
     _print_measures(console, summary, ruleset)
     print_harness(console, summary.sections.get("harness"))
     if alone:
@@ -84,7 +78,7 @@ def _print_measures(console: Console, summary: RunSummary, ruleset: Ruleset) -> 
                 ]
             )
     if rows:
-        _block(console, table(["measure", "mean ± SE", *["reviewed"] * bool(summary.reviewed), "n", ""], rows))
+        print_block(console, table(["measure", "mean ± SE", *["reviewed"] * bool(summary.reviewed), "n", ""], rows))
 
 
 def _print_breakdowns(console: Console, summary: RunSummary) -> None:
@@ -92,12 +86,12 @@ def _print_breakdowns(console: Console, summary: RunSummary) -> None:
     for label, groups in summary.breakdowns.items():
         if names and len(groups) <= _GROUPS_SHOWN:
             rows = [[g.name, f"{g.exchanges:,}", *(wording.figure(g.measures[n].mean) for n in names)] for g in groups]
-            _block(console, table([label, "exchanges", *names], rows))
+            print_block(console, table([label, "exchanges", *names], rows))
 
 
 def _print_rule_counts(console: Console, summary: RunSummary) -> None:
     if not summary.rules:
-        _block(console, Text("No findings.", "green" if summary.packs else ""))
+        print_block(console, Text("No findings.", "green" if summary.packs else ""))
         return
     decided = any(count.precision is not None for count in summary.rules)
     rows: list[list[str | Text]] = []
@@ -107,13 +101,15 @@ def _print_rule_counts(console: Console, summary: RunSummary) -> None:
         severity = Text(count.severity, SEVERITY_STYLES[count.severity])
         rows.append([count.rule, severity, f"{count.findings:,}", f"{count.exchanges:,}", *review])
     headers = ["rule", "severity", "findings", "exchanges", *["confirmed", "dismissed", "precision"] * decided]
-    _block(console, table(headers, rows))
+    print_block(console, table(headers, rows))
 
 
 def _print_leaked(console: Console, audit: Audit) -> None:
     if terms := audit.leaked.head(_TERMS_SHOWN).select("term", "answers").rows():
         console.print(Text.assemble(("Most leaked names", "bold"), (" (answers)", "dim")))
-        _block(console, Text(", ").join(Text.assemble(plain(term), (f" ({count:,})", "dim")) for term, count in terms))
+        print_block(
+            console, Text(", ").join(Text.assemble(plain(term), (f" ({count:,})", "dim")) for term, count in terms)
+        )
 
 
 def _print_findings(console: Console, audit: Audit, options: ReportOptions, helped: set[str]) -> None:
