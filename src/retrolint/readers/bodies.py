@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from retrolint.model.exchange import Body, Exchange
-from retrolint.readers.dialects.request import read_request
+from retrolint.readers.dialects.request import TURN_FIELDS, read_request
 from retrolint.readers.dialects.response import decode_response, read_response
 from retrolint.readers.redaction import scrub, scrub_fields, without_secrets
 from retrolint.readers.values import Json, as_dict, as_list, dicts, dumps, parsed
@@ -37,7 +37,7 @@ def read_bodies(record: Json) -> list[Exchange]:
     exchanges = read_response(decode_response(logged), asked)
     if prompts:
         _match_prompts(exchanges, prompts)
-    elif len(exchanges) > 1 and record.get("id") is None:
+    elif len(exchanges) > 1 and record.get("id") is None and record.get("repeat") is None:
         for repeat, exchange in enumerate(exchanges):
             exchange.repeat = repeat
     return exchanges
@@ -49,7 +49,9 @@ def _read_request(request: Any, earlier: list[Any] | None) -> tuple[Exchange, li
     body = as_dict(parsed(logged["body"])) or logged if "body" in logged else logged
     asked = read_request(body, earlier)
     secrets = _secrets_beside(logged)
-    asked.params = without_secrets(asked.params, secrets)
+    if (params := without_secrets(asked.params)) != asked.params:
+        asked.params = params
+        without_secrets({name: value for name, value in body.items() if name not in TURN_FIELDS}, secrets)
     if "tools" in body:
         # A hosted MCP tool carries its credentials.
         without_secrets([tool for tool in dicts(body["tools"]) if tool.get("type") == "mcp"], secrets)

@@ -50,7 +50,7 @@ class Mapping:
                 raise RetrolintError(f"--map: '{name}' is not a field of the record. {hint}")
             if found := re.fullmatch(r"@(path|prompt|text)(?::(.*))?", source, re.DOTALL):
                 mapping.patterns[name] = _checked_pattern(name, found[1], found[2] or "")
-            elif source:
+            elif source not in ("", "-"):
                 mapping.paths[name] = source
         return mapping
 

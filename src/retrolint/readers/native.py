@@ -37,7 +37,7 @@ def read_record(record: Json) -> list[Exchange]:
             del exchanges[1:]
     for choice, exchange in enumerate(exchanges):
         _read_flat_fields(record, exchange)
-        if len(exchanges) > 1 and exchange.repeat is not None:
+        if len(exchanges) > 1 and record.get("repeat") is not None and exchange.repeat is not None:
             exchange.repeat = exchange.repeat * len(exchanges) + choice
         if scrubbed := not record.keys() <= _BARE or _may_hold_secrets(exchange):
             _scrub(exchange)

@@ -4,7 +4,7 @@ from typing import Any
 
 from retrolint.readers.containers.base import PLACE, Container, Records, has_row
 from retrolint.readers.dialects.messages import is_message
-from retrolint.readers.values import Json, as_dict, as_list, as_number, dicts, dig, first, parsed
+from retrolint.readers.values import Json, as_dict, as_list, as_number, dicts, dig, parsed
 
 _SEEDS = ("random_seed", "numpy_seed", "torch_seed", "fewshot_seed")
 _NOT_METRICS = {"doc_id", "target", "filter"}
@@ -53,11 +53,11 @@ def _request(row: Json) -> Json:
 def _scores(rows: list[Json]) -> Json:
     scores = {}
     for row in rows:
-        for metric in first(row, "metrics") or [
+        for metric in as_list(row.get("metrics")) or [
             name for name in row if name not in _NOT_METRICS and "hash" not in name
         ]:
-            if (value := as_number(row.get(metric))) is not None:
-                scores[metric if len(rows) == 1 else f"{metric},{row.get('filter')}"] = value
+            if (value := as_number(row.get(str(metric)))) is not None:
+                scores[str(metric) if len(rows) == 1 else f"{metric},{row.get('filter')}"] = value
     return scores
 
 

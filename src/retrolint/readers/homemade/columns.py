@@ -14,6 +14,7 @@ from retrolint.readers.values import Json, as_list, dig, parsed, snake_case
 
 Path = tuple[str, ...]
 _DEPTH = 4
+_RARE = 0.15
 _VALUES_KEPT = 200
 _MOST_COLUMNS = 2000
 
@@ -23,6 +24,7 @@ class Column:
     path: Path
     cells: bool  # numbers and lists are spelled out as text
     values: list[Any] = field(default_factory=list)  # some of those that are not null
+    share: float = 0  # of the rows that have this field
 
     @cached_property
     def label(self) -> str:
@@ -36,12 +38,17 @@ class Column:
     def leaf(self) -> str:
         return snake_case(self.path[-1].rpartition(".")[2])
 
+    @property
+    def is_rare(self) -> bool:
+        return self.share < _RARE
+
     def holds(self, *types: type) -> bool:
         return any(isinstance(value, types) for value in self.values)
 
     @cached_property
     def holds_objects(self) -> bool:
-        return self.holds(dict, msgspec.Raw)
+        """Mostly, so that an odd row does not change how the others are read."""
+        return sum(isinstance(value, (dict, msgspec.Raw)) for value in self.values) * 2 > len(self.values)
 
     @cached_property
     def items(self) -> list[Any]:
@@ -87,6 +94,7 @@ def columns_of(rows: list[Json], cells: bool) -> list[Column]:
             if path not in found and len(found) >= _MOST_COLUMNS:
                 continue
             column = found.get(path) or found.setdefault(path, Column(path, cells))
+            column.share += 1 / len(rows)
             if value is None or len(column.values) >= _VALUES_KEPT:
                 continue
             column.values.append(value)

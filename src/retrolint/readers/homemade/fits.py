@@ -14,7 +14,7 @@ _FILE_NAME = re.compile(r"[^\n]{1,200}\.(?:pdf|txt|md|mdx|rst|html?|docx?|pptx?|
 
 
 def _is_scalar(column: Column) -> bool:
-    return not (column.holds_objects or column.holds(list))
+    return sum(isinstance(value, (dict, list)) for value in column.values) * 2 <= len(column.values)
 
 
 def _is_text(column: Column) -> bool:
@@ -24,10 +24,12 @@ def _is_text(column: Column) -> bool:
 
 
 def _is_answer(column: Column) -> bool:
+    if not _is_scalar(column) and not column.holds_messages and any(isinstance(item, dict) for item in column.items):
+        return False
     if any(pattern.fullmatch(name) for pattern in names.PATTERNS["answer"][:3] for name in (column.name, column.leaf)):
         return _is_text(column) or not column.holds_objects
     about_the_answer = column.name.startswith(("answer_", "response_", "output_")) and not column.is_prose
-    return _is_text(column) and not column.is_numeric and not about_the_answer
+    return _is_scalar(column) and _is_text(column) and not column.is_numeric and not about_the_answer
 
 
 def holds_links(column: Column) -> bool:

@@ -48,7 +48,7 @@ def candidates(columns: list[Column], name: str) -> list[tuple[int, Column]]:
             continue
         if (name.startswith("expected") or not names.is_gold(column.name)) and fits(column, name):
             found.append((ranks[0], column))
-    return sorted(found, key=lambda pair: (pair[0], len(pair[1].path)))
+    return sorted(found, key=lambda pair: (pair[1].is_rare, pair[0], len(pair[1].path)))
 
 
 def _is_called(column: Column, pattern: re.Pattern[str], name: str) -> bool:
@@ -103,6 +103,8 @@ class _Guesser:
     def choose(self, name: str) -> None:
         ranked = candidates(self.free, name)
         found = self.answers(ranked) if name == "answer" else [column for _, column in ranked]
+        if name == "question" and not found:
+            found = [column for column in self.free if column.label in ("question", "input")]  # data, given as it is
         if name == "contexts" and found:
             passages = [column for column in found if column.label == "contexts" or holds_passages(column)]
             name, found = ("contexts", passages) if passages else ("context_ids" if found[0].items else name, found)
@@ -155,5 +157,7 @@ class _Guesser:
             guess.scores.setdefault(".".join(path), column.path)
         elif names.TAG.fullmatch(column.leaf) and not column.holds(list):
             guess.tags[column.leaf] = column.path
-        elif column.is_prose and not (names.REMARK.fullmatch(column.leaf) or names.is_gold(column.name)):
+        elif column.is_prose and not (
+            column.is_rare or names.REMARK.fullmatch(column.leaf) or names.is_gold(column.name)
+        ):
             guess.unused_text.append(column.label)

@@ -11,6 +11,7 @@ from retrolint.readers.homemade.columns import Path, columns_of, value_at
 from retrolint.readers.homemade.guess import Guess, guess_fields
 from retrolint.readers.homemade.rows import as_row
 from retrolint.readers.mapping import Mapping, resolve
+from retrolint.readers.native import FIELDS
 from retrolint.readers.values import Json, as_dict, as_text, dicts, first
 
 _DEPTH = 5
@@ -54,13 +55,18 @@ def find_rows(document: Any, mapping: Mapping) -> list[Found]:
 
 def _is_one_record(whole: Found, found: list[Found], best: Worth) -> bool:
     """A record's own contexts are a list too. A document of columns, or with rows under `responses`, is no record."""
-    if whole.worth < max(best, Worth.MEASURES):
+    if whole.worth < Worth.MEASURES or (whole.worth < best and best >= Worth.ANSWERS):
         return False
     fields = whole.guess.fields
     runs = [table for table in found if table.worth >= Worth.ANSWERS]
     if any(not table.path or table.path[0] == fields.get("answer", ("",))[0] for table in runs):
         return False
-    return "question" in fields or "response" in fields or (whole.worth >= Worth.ANSWERS and best < Worth.MEASURES)
+    return (
+        whole.rows[0].keys() <= FIELDS
+        or "question" in fields
+        or "response" in fields
+        or (whole.worth >= Worth.ANSWERS and best < Worth.MEASURES)
+    )
 
 
 def _table(path: Path, rows: list[Any], header: Json, mapping: Mapping) -> Found:
@@ -143,6 +149,8 @@ def _keyed(value: Json) -> list[Json] | None:
     rows = list(value.values())
     if len(rows) < 2 or not all(isinstance(row, dict) for row in rows) or not rows[0].keys() & rows[1].keys():
         return None
+    if not value.keys().isdisjoint((*FIELDS, "input", "output")):
+        return None  # a record, whose request and response both name a model
     return [{"id": name} | row for name, row in value.items()]
 
 

@@ -111,5 +111,5 @@ def _notes(guess: Guess, reader: RowReader) -> list[str]:
         unused = ", ".join(guess.unused_text[:_FIELDS_SHOWN])
         notes.append(f"left out the text in {unused}; if the model was given it, pass --map contexts=FIELD")
     if length := reader.clipped_at:
-        notes.append(f"contexts end at exactly {length:,} characters; if the model saw no more, pass --map hidden=")
+        notes.append(f"contexts end at exactly {length:,} characters; if the model saw no more, pass --map hidden=-")
     return notes

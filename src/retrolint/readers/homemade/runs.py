@@ -19,7 +19,7 @@ _MOST_SUSPECTS = 6
 
 def side_by_side(columns: list[Column]) -> list[Guess]:
     """One guess for each system, where a row holds the answers of several: `baseline_answer` and `rag_answer`."""
-    found = [column for _, column in candidates(columns, "answer")]
+    found = [column for _, column in candidates(columns, "answer") if not column.is_rare]
     marks = [mark[1] or mark[2] for column in found if (mark := _MARKED_ANSWER.fullmatch(column.name))]
     systems = [mark for mark in dict.fromkeys(marks) if not _STAGES.fullmatch(mark)]
     if len(systems) < 2 or any(column.name in ("response", "output") for column in found):

@@ -94,7 +94,11 @@ def kind_of(path: Path) -> Kind:
     lines = [line for line in text.split("\n", 50)[:50] if line.strip() and not line.startswith("#")]
     if not text:
         return "empty"
-    if text.startswith(("{", "[")) or sum(line.startswith('{"') for line in lines) * 2 >= max(len(lines), 1):
+    if (
+        ".jsonl" in path.suffixes
+        or text.startswith(("{", "["))
+        or sum(line.startswith('{"') for line in lines) * 2 >= max(len(lines), 1)
+    ):
         return "json"
     if text.startswith(("data: {", "data:{", "event:")):
         return "events"

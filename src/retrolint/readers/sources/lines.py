@@ -46,18 +46,21 @@ def _parse(line: bytes) -> Any:
 
 
 def is_json_lines(path: Path) -> bool:
-    """A JSON document indents what follows its first line, or else opens with a bracket."""
+    """Whether most of the first lines are whole objects, which in a JSON document they are not."""
     with open_text(path) as (stream, _):
         try:
             lines = iter(lambda: stream.readline(limits.RECORD_BYTES + 1), b"")
-            openings = [line[:200].rstrip() for line in islice((line for line in lines if not line.isspace()), 3)]
+            ends = [
+                (line[:1], line[-50:].rstrip()[-1:], len(line.strip()))
+                for line in islice(filter(bytes.strip, lines), 9)
+            ]
         except DAMAGED:
             return True  # reading by lines keeps what came before the damage
-    if not openings or openings[0].strip() in (b"{", b"["):
+    if len(ends) < 2:
         return False
-    if openings[0].startswith(b"["):
-        return len(openings) > 1 and openings[1].startswith(b"[")
-    return any(line.startswith(b"{") for line in openings[1:]) or (".jsonl" in path.suffixes and len(openings) > 1)
+    whole = sum(first == b"{" and last == b"}" for first, last, _ in ends)
+    opens_a_document = ends[0][0] in b"[{" and ends[0][2] == 1
+    return whole * 2 >= len(ends) or (".jsonl" in path.suffixes and not opens_a_document)
 
 
 def blocks(path: Path) -> Iterator[Block]:

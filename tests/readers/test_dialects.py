@@ -1,0 +1,206 @@
+import base64
+import json
+
+import pytest
+
+from retrolint.readers.native import from_native
+
+ASK = {"model": "small", "messages": [{"role": "user", "content": "When is high tide?"}]}
+
+
+def sse(*events):
+    return "".join(f"data: {json.dumps(event)}\n\n" for event in events) + "data: [DONE]\n"
+
+
+def read(response, request=ASK):
+    [exchange] = from_native({"request": request, "response": response})
+    return exchange
+
+
+def given(exchange):
+    return [(context.role, context.text) for context in exchange.contexts]
+
+
+def test_chat_keeps_every_turn_with_its_role():
+    call = {"id": "c1", "function": {"name": "tides", "arguments": '{"port": "Oban"}'}}
+    messages = [
+        {"role": "developer", "content": "Be brief."},
+        {"role": "user", "content": "Hello."},
+        {"role": "assistant", "content": "<think>Greet.</think>Hi."},
+        {"role": "user", "content": [{"type": "text", "text": "When is high tide?"}]},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c1", "content": "06:12"},
+    ]
+    reply = {"message": {"content": "At 06:12.", "reasoning_content": "Read it off."}, "finish_reason": "length"}
+    exchange = read({"choices": [reply]}, {"messages": messages, "max_completion_tokens": 9})
+    assert given(exchange) == [
+        ("system", "Be brief."),
+        ("user", "Hello."),
+        ("assistant", "Hi."),
+        ("tool-call", '{"port": "Oban"}'),
+        ("tool", "06:12"),
+    ]
+    assert (exchange.question, exchange.answer, exchange.reasoning) == (
+        "When is high tide?",
+        "At 06:12.",
+        "Read it off.",
+    )
+    assert (exchange.params, exchange.finish_reason) == ({"max_tokens": 9}, "length")
+    assert [(call.name, call.result) for call in exchange.earlier_calls] == [("tides", "06:12")]
+
+
+@pytest.mark.parametrize(
+    ("written", "answer"),
+    [
+        ("<think>Hm.</think>\n\nSix.", "Six."),
+        ("Hm.</think>Six.", "Six."),
+        ("<think>It ran out of tok", ""),
+        ("Wrap it in `<think>` and `</think>`.", "Wrap it in `<think>` and `</think>`."),
+        (" a < b ", " a < b "),
+    ],
+)
+def test_inline_reasoning_is_not_the_answer(written, answer):
+    assert from_native({"answer": written})[0].answer == answer
+
+
+def test_interleaved_choices_are_repeats():
+    chunks = [
+        {"choices": [{"index": i, "delta": {"content": text}}]}
+        for i, text in [(0, "Si"), (1, "No"), (0, "x"), (1, "on")]
+    ]
+    exchanges = from_native({"request": ASK, "response": sse(*chunks)})
+    assert [(exchange.repeat, exchange.answer) for exchange in exchanges] == [(0, "Six"), (1, "Noon")]
+
+
+def test_completions_match_prompts_and_drop_the_echo():
+    choices = [{"index": 0, "text": "High: six"}, {"index": 1, "text": "Low: noon"}]
+    exchanges = from_native({"request": {"prompt": ["High:", "Low:"], "echo": True}, "response": {"choices": choices}})
+    assert [(exchange.question, exchange.answer) for exchange in exchanges] == [("High:", " six"), ("Low:", " noon")]
+
+
+def test_perplexity_snippets_are_partial_evidence():
+    hit = {"url": "https://tides.example/oban", "title": "Oban", "snippet": "High water 06:12"}
+    exchange = read(
+        {"choices": [{"message": {"content": "06:12 [1]"}}], "citations": [hit["url"]], "search_results": [hit]}
+    )
+    assert [(cited.url, cited.title) for cited in exchange.citations] == [(hit["url"], "Oban")]
+    assert given(exchange) == [("document", "High water 06:12")]
+    assert "excerpts" in exchange.hidden
+
+
+def test_responses_stream_is_not_doubled_and_keeps_code():
+    output = [
+        {"type": "reasoning", "summary": [{"text": "Add."}]},
+        {"type": "code_interpreter_call", "code": "print(6)", "outputs": [{"type": "logs", "logs": "6"}]},
+        {"type": "message", "content": [{"type": "output_text", "text": "Six."}]},
+    ]
+    delta = {"type": "response.output_text.delta", "delta": "Six."}
+    cut = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+    exchange = read(sse(delta, {"type": "response.incomplete", "response": {"output": output, **cut}}))
+    assert (exchange.answer, exchange.reasoning, exchange.finish_reason) == ("Six.", "Add.", "length")
+    assert [(program.code, program.output) for program in exchange.programs] == [("print(6)", "6")]
+    assert read(sse(delta)).answer == "Six."
+
+
+@pytest.mark.parametrize(("results", "is_hidden"), [(None, True), ([{"text": "06:12", "file_id": "f"}], False)])
+def test_file_search_hides_evidence_unless_its_results_were_asked_for(results, is_hidden):
+    exchange = read({"object": "response", "output": [{"type": "file_search_call", "results": results}]})
+    assert bool(exchange.hidden) == is_hidden
+    assert given(exchange) == [("document", "06:12")] * (not is_hidden)
+
+
+def test_anthropic_documents_tool_results_and_split_sentences():
+    document = {"type": "document", "source": {"type": "text", "data": "High water 06:12"}}
+    messages = [
+        {"role": "user", "content": [document, {"type": "text", "text": "When?"}]},
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "t", "name": "clock", "input": {}}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "t", "content": "05:00"}]},
+    ]
+    stream = sse(
+        {"type": "message_start", "message": {"model": "large-02"}},
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "thinking", "thinking": ""}},
+        {"type": "content_block_delta", "index": 0, "delta": {"thinking": "Look."}},
+        {"type": "content_block_delta", "index": 1, "delta": {"text": "At "}},
+        {"type": "content_block_delta", "index": 2, "delta": {"text": "06:12."}},
+        {"type": "message_delta", "delta": {"stop_reason": "max_tokens"}},
+    )
+    exchange = read(stream, {"system": [{"type": "text", "text": "Cite."}], "messages": messages})
+    assert given(exchange) == [
+        ("system", "Cite."),
+        ("document", "High water 06:12"),
+        ("tool-call", "{}"),
+        ("tool", "05:00"),
+    ]
+    assert (exchange.question, exchange.answer, exchange.reasoning) == ("When?", "At 06:12.", "Look.")
+    assert (exchange.revision, exchange.finish_reason, exchange.hidden) == ("large-02", "length", None)
+
+
+def test_an_error_inside_a_stream_is_an_error():
+    exchange = read(
+        sse({"type": "message_start", "message": {}}, {"type": "error", "error": {"message": "Overloaded"}})
+    )
+    assert (exchange.error, exchange.answer) == ("Overloaded", None)
+
+
+def test_gemini_thoughts_code_and_search():
+    table = {"inlineData": {"mimeType": "text/csv", "data": base64.b64encode(b"Oban,06:12").decode()}}
+    schema = {"type": "OBJECT", "properties": {"time": {"type": "STRING", "nullable": True}}}
+    settings = {"maxOutputTokens": 50, "responseSchema": schema}
+    parts = [
+        {"text": "Plan.", "thought": True},
+        {"executableCode": {"code": "1/0"}},
+        {"codeExecutionResult": {"outcome": "OUTCOME_FAILED", "output": "ZeroDivisionError"}},
+        {"text": "06:12"},
+    ]
+    web = {"uri": "https://search.example/grounding-api-redirect/x", "title": "tides.example"}
+    candidate = {"content": {"parts": parts}, "groundingMetadata": {"groundingChunks": [{"web": web}]}}
+    request = {"contents": [{"parts": [table, {"text": "When?"}]}], "generationConfig": settings}
+    exchange = read({"candidates": [candidate]}, request)
+    assert given(exchange) == [("document", "Oban,06:12"), ("tool", "ZeroDivisionError")]
+    assert (exchange.answer, exchange.reasoning, exchange.params["max_tokens"]) == ("06:12", "Plan.", 50)
+    assert (exchange.programs[0].exit_code, exchange.citations[0].url) == (1, "https://tides.example/")
+    assert exchange.output_schema["properties"]["time"]["type"] == ["string", "null"]
+    assert "search" in exchange.hidden
+
+
+def test_ollama_lines_are_one_call_and_token_ids_are_not_context():
+    lines = [
+        {"response": "Si", "done": False},
+        {"response": "x", "done": True, "done_reason": "stop", "context": [1, 2]},
+    ]
+    exchange = read(
+        "\n".join(map(json.dumps, lines)), {"model": "tiny", "prompt": "When?", "options": {"num_predict": 5}}
+    )
+    assert (exchange.answer, exchange.contexts, exchange.params) == ("Six", [], {"max_tokens": 5})
+
+
+def test_bedrock_answer_inside_citations():
+    document = {"document": {"name": "Tides", "source": {"text": "High water 06:12"}}}
+    content = [
+        {"citationsContent": {"content": [{"text": "06:12"}]}},
+        {"reasoningContent": {"reasoningText": {"text": "Read."}}},
+    ]
+    request = {"messages": [{"role": "user", "content": [document, {"text": "When?"}]}]}
+    exchange = read({"output": {"message": {"content": content}}, "stopReason": "end_turn"}, request)
+    assert (exchange.answer, exchange.reasoning, given(exchange)) == (
+        "06:12",
+        "Read.",
+        [("document", "High water 06:12")],
+    )
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {
+            "messages": [
+                {"role": "user", "content": [{"type": "image_url", "image_url": {"url": "https://x.example/a.png"}}]}
+            ]
+        },
+        {"input": "And tomorrow?", "previous_response_id": "resp_1"},
+        {"contents": "When?", "cachedContent": "cachedContents/1"},
+        {"messages": [{"role": "user", "content": "High water at 06... [truncated 4,000 characters]"}]},
+    ],
+)
+def test_evidence_that_is_not_in_the_log_is_named(request_):
+    assert read({"choices": [{"message": {"content": "Six."}}]}, request_).hidden

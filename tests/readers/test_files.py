@@ -1,0 +1,162 @@
+import gzip
+import json
+import random
+
+import pytest
+import yaml
+import zstandard
+
+from retrolint.readers import limits
+from retrolint.readers.base import ReadOptions
+from retrolint.readers.discovery import discover
+
+ROWS = [{"id": "a", "answer": "Café at six", "score": 0.5}, {"id": "b", "answer": "Noon, or so", "score": 1}]
+LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
+CSV = 'id,answer,score\na,Café at six,0.5\nb,"Noon, or so",1\n'
+
+
+def brief(records):
+    return [{name: record[name] for name in ROWS[0]} for record in records]
+
+
+def batches(path):
+    return [task() for log in discover(path, ReadOptions()) for task in log.tasks()]
+
+
+@pytest.mark.parametrize(
+    "text", [LINES, json.dumps(ROWS, indent=2, ensure_ascii=False), CSV], ids=["lines", "json", "csv"]
+)
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: ("\n" + text.replace("\n", "\n\n")).encode(),
+        lambda text: gzip.compress(text.encode()),
+        lambda text: zstandard.compress(text[:30].encode()) + zstandard.compress(text[30:].encode()),
+    ],
+    ids=["bom", "powershell", "blank-lines", "gzip", "zstd-frames"],
+)
+def test_files_as_people_save_them(save, export, text, saved):
+    assert brief(export(save("log", saved(text)))) == ROWS
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id;answer;score\na;Café at six;0,5\nb;Noon, or so;1\n".encode("cp1252"),
+        "Results, May\n,,\n" + CSV.replace("id,answer,score", "ID,Answer,SCORE") + ",,\n",
+        "id\tanswer\tscore\na\tCafé at six\t50%\nb\tNoon, or so\tTRUE\n",
+        "".join(json.dumps(row, indent=2) + "\n" for row in ROWS),
+    ],
+    ids=["european", "title-and-case", "percent", "jq"],
+)
+def test_tables_as_people_save_them(save, export, content):
+    assert brief(export(save("log", content))) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (LINES + '{"id": "c", "answer": "Se', "log:3: not valid JSON: it ends too early"),
+        (LINES + "[1]\n", "log:3: expected an object"),
+        (LINES + '{"elapsed": 3}\n', "log:3: the row holds no call"),
+        (LINES.encode() + b'{"answer": "\xe9"}\n', "log:3: the text is not valid UTF-8"),
+        (LINES + '{"answer": ' + "[" * 100_000 + "\n", "log:3: nested deeper"),
+        (CSV + "c,Se", "log:4: the row has 2 cells and the header has 3"),
+        (CSV + 'c,"Se', "log:4: the row's quotes do not pair up"),
+        (gzip.compress(LINES.encode())[:-6], "log:3: the compressed data is damaged"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_line_is_named_and_costs_only_itself(save, cli, content, message):
+    done = cli("export", save("log", content), status=2)
+    assert message in done.err
+    assert brief(map(json.loads, done.out.splitlines())) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("[]", "no rows"),
+        (b"\x89PNG\0\0\0\1", "not a text file"),
+        (json.dumps(ROWS, indent=1)[:-9], "not valid JSON"),
+    ],
+)
+def test_an_unreadable_file_is_never_a_green_audit(save, cli, content, message):
+    assert message in cli("audit", save("log", content), status=2).err
+
+
+def test_a_line_over_the_limit_is_refused_and_the_rest_is_read(save, monkeypatch):
+    monkeypatch.setattr(limits, "RECORD_BYTES", 1000)
+    found = batches(save("log.jsonl", LINES + json.dumps({"answer": "long " * 500}) + "\n" + LINES))
+    assert [exchange.line for batch in found for exchange in batch.exchanges] == [1, 2, 4, 5]
+    assert [(problem.line, "limit" in problem.cause) for batch in found for problem in batch.problems] == [(3, True)]
+
+
+def test_bombs_are_refused(save, monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_BYTES", 10_000)
+    aliases = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(30))
+    for content in (gzip.compress(b"[" + b" " * 10**6 + b"]"), aliases, "a:\n  " + "[" * 5000):
+        [batch] = batches(save("bomb", content))
+        assert any(word in batch.problems[0].cause for word in ("limit", "depth"))
+
+
+def test_results_do_not_depend_on_the_size_of_tasks(write_log, monkeypatch):
+    log = write_log([{"query": f"Tide {n}?", "output": "Six.", **({"f1": 1} if n > 250 else {})} for n in range(300)])
+    whole = [exchange for batch in batches(log) for exchange in batch.exchanges]
+    monkeypatch.setattr(limits, "TASK_RECORDS", 7)
+    assert [exchange for batch in batches(log) for exchange in batch.exchanges] == whole
+    assert len(whole) == 300
+
+
+def test_a_folder_of_one_call_files_is_one_run(save, cli, export, chat):
+    for number in (10, 2):
+        save(f"calls/q{number}.json", chat(f"Tide {number}?", "Six."))
+    for half, body in chat("Wind?", "West.").items():
+        save(f"calls/wind.{half}.json", body)
+        save(f"calls/x/{half}.json", body)
+    for name in ("README.md", "config.json", ".cache/q3.json", "retrolint-decisions.jsonl"):
+        save(f"calls/{name}", {"model": "small", "output": "calls"})
+    assert "passed over README.md, config.json" in cli("ingest", "calls").err
+    assert [(record["id"], record["answer"]) for record in export("calls")] == [
+        ("q2", "Six."),
+        ("q10", "Six."),
+        ("wind", "West."),
+        ("x", "West."),
+    ]
+    save("calls/q4.json", '{"request": {"mo')
+    assert "q4.json:1: not valid JSON" in cli("ingest", "calls", status=2).err
+
+
+def test_a_strange_file_does_not_cost_a_folder_its_logs(save, cli):
+    save("logs/may/run.jsonl", LINES)
+    save("logs/june/run.csv", CSV)
+    save("logs/odd.json", [{"colour": "a deep shade of green"}])
+    done = cli("audit", "logs", "--format", "json", status=2)
+    assert [run["exchanges"] for run in done.json["runs"]] == [2, 2]
+    assert "odd.json: no answers were found" in done.err
+
+
+def test_mutated_files_never_raise(save, chat):
+    pair = chat("When?", "Six.")
+    call = {
+        "request": {"uri": "https://llm.example/v1/chat/completions", "body": json.dumps(pair["request"])},
+        "response": {"body": json.dumps(pair["response"])},
+    }
+    seeds = [
+        LINES,
+        CSV,
+        (json.dumps(pair) + "\n") * 2,
+        json.dumps({"results": ROWS}),
+        yaml.safe_dump({"interactions": [call]}),
+    ]
+    chance, outcomes = random.Random(0), set()
+    for seed in [*(text.encode() for text in seeds), gzip.compress(LINES.encode(), mtime=0)] * 40:
+        start = chance.randrange(len(seed))
+        insert = chance.choice([b"", b'"', b"[", b"null", b"\0", b"\xff", b"\\ud800", b"NaN", b"{}", b"\n"])
+        found = batches(save("mutant", seed[:start] + insert + seed[start + chance.choice([0, 1, 8, 10_000]) :]))
+        assert any(batch.exchanges or batch.problems or batch.skipped for batch in found)
+        outcomes.add(any(batch.problems for batch in found))
+    assert outcomes == {True, False}

@@ -1,0 +1,259 @@
+import csv
+import io
+import json
+import sqlite3
+import zipfile
+
+import polars as pl
+import pytest
+
+PASSAGES = ["High water at Oban is at 06:12.", "It's a spring tide."]
+QUESTION, ANSWER, GOLD = "When is high tide at Oban?", "It is at six or so.", "It is at twelve past six."
+ROW = {"question": QUESTION, "contexts": PASSAGES, "answer": ANSWER, "ground_truth": GOLD}
+
+
+def table(rows, delimiter=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    return text.getvalue()
+
+
+def essence(record):
+    return record["question"], [c["text"] for c in record["contexts"]], record["answer"], record.get("expected")
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {
+            "user_input": QUESTION,
+            "retrieved_contexts": PASSAGES,
+            "response": ANSWER,
+            "reference": GOLD,
+            "reference_contexts": [GOLD],
+        },
+        {
+            "query": QUESTION,
+            "gt_answer": GOLD,
+            "system_answer": ANSWER,
+            "retrieved_chunks": [{"text": t} for t in PASSAGES],
+        },
+        {
+            "prompt": QUESTION,
+            "documents": [{"page_content": t} for t in PASSAGES],
+            "answer": GOLD,
+            "prediction": ANSWER,
+        },
+        {"input": {"question": QUESTION}, "output": {"answer": ANSWER, "sources": PASSAGES}, "gold": {"answer": GOLD}},
+        {
+            "Question": QUESTION,
+            "context_1": PASSAGES[0],
+            "context_2": PASSAGES[1],
+            "ModelAnswer": ANSWER,
+            "Expected Answer": GOLD,
+        },
+        {"pregunta": QUESTION, "contextos": PASSAGES, "respuesta": ANSWER, "target": GOLD},
+        ROW
+        | {"judge_response": "The answer is a little off.", "sources": ["tides.pdf"], "raw_response": "So: " + ANSWER},
+    ],
+)
+def test_usual_names_need_no_options(write_log, export, row):
+    assert [essence(record) for record in export(write_log([row, row]))] == [(QUESTION, PASSAGES, ANSWER, GOLD)] * 2
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        [ROW, ROW],
+        {
+            "summary": {"mean": 0.5},
+            "by_topic": [{"topic": "sea", "mean": 0.5}],
+            "per_question": [ROW, ROW],
+            "worst": [ROW],
+        },
+        {"evaluation": {"individual_results": [ROW, ROW]}},
+        {"q1": ROW, "q2": ROW},
+        {name: [value, value] for name, value in ROW.items()},
+        {name: {"0": value, "1": value} for name, value in ROW.items()},
+        {"columns": list(ROW), "data": [list(ROW.values())] * 2},
+    ],
+)
+def test_rows_are_found_wherever_they_sit(save, export, document):
+    assert [essence(record) for record in export(save("results.json", document))] == [
+        (QUESTION, PASSAGES, ANSWER, GOLD)
+    ] * 2
+
+
+def test_it_says_what_it_took(write_log, cli):
+    assert "answer from output" in cli("ingest", write_log([{"query": QUESTION, "output": ANSWER}])).err
+
+
+def test_header_names_the_model(save, export):
+    [record] = export(
+        save("r.json", {"config": {"model": "small", "temperature": 0.2, "judge_model": "big"}, "results": [ROW]})
+    )
+    assert (record["model"], record["params"]) == ("small", {"temperature": 0.2})
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"plain": [ROW], "tuned": [ROW | {"answer": "At noon, I think."}]},
+        {"plain": {"results": [ROW]}, "tuned": {"results": [ROW | {"answer": "At noon, I think."}]}},
+        [{"model": "plain", "results": [ROW]}, {"model": "tuned", "results": [ROW | {"answer": "At noon, I think."}]}],
+        [ROW | {"model": "plain"}, ROW | {"model": "tuned", "answer": "At noon, I think."}],
+        [{"question": QUESTION, "plain_answer": ANSWER, "tuned_answer": "At noon, I think."}],
+        [{"question": QUESTION, "plain": {"answer": ANSWER}, "tuned": {"answer": "At noon, I think."}}],
+        [
+            {
+                "question": QUESTION,
+                "responses": [{"model": "plain", "answer": ANSWER}, {"model": "tuned", "answer": "At noon, I think."}],
+            }
+        ],
+    ],
+)
+def test_several_runs_in_one_file(save, export, document):
+    assert {r["part"].removeprefix("r/"): r["answer"] for r in export(save("r.json", document))} == {
+        "plain": ANSWER,
+        "tuned": "At noon, I think.",
+    }
+
+
+def test_models_that_answer_different_items_are_one_run(write_log, export):
+    assert not any("part" in r for r in export(write_log([ROW | {"id": n, "model": f"m{n % 2}"} for n in range(4)])))
+
+
+def test_only_measures_become_scores(write_log, export):
+    extras = {"f1": float("nan"), "token_f1": 0.5, "correct": True, "metrics": {"recall": 1}, "category": "sea"}
+    extras |= {"total_tokens": 9, "latency": 3, "user_id": 4, "temperature": 0.7, "usage": {"prompt": 5}}
+    first, second = export(write_log([ROW | extras, ROW | extras | {"f1": 0.25}]))
+    assert first["scores"] == {"f1": None, "token_f1": 0.5, "correct": 1, "recall": 1}
+    assert (second["scores"]["f1"], first["params"], first["tags"]) == (0.25, {"temperature": 0.7}, ["category=sea"])
+
+
+def test_fields_that_appear_late_are_read(write_log, export):
+    rows = [{"query": QUESTION, "output": ANSWER, "f1": None}] * 300
+    *_, graded, failed = export(write_log([*rows, rows[0] | {"f1": 1}, {"query": QUESTION, "error": "timeout"}]))
+    assert (graded["scores"], failed["error"]) == ({"f1": 1}, "timeout")
+
+
+def test_native_fields_are_not_second_guessed(write_log, export):
+    record = {
+        "question": "2 + 3?",
+        "answer": "5",
+        "program": {"code": "print(6)", "output": "6"},
+        "contexts": ['{"a": 1}'],
+    }
+    [read] = export(write_log([record]))
+    assert (read["answer"], read["program"], read.get("expected")) == ("5", record["program"], None)
+    assert read["contexts"][0]["text"] == '{"a": 1}'
+
+
+def test_a_table_of_scores_is_a_run(save, export):
+    first, second = export(save("s.tsv", "id\terror\thit\tsecs\n007\t0\t1\t2\n008\t1\t-\t3\n"))
+    assert (first["id"], first["scores"], first.get("error"), first["latency_ms"]) == ("007", {"hit": 1}, None, 2000)
+    assert (second["scores"], bool(second["error"])) == ({"hit": None}, True)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        repr(PASSAGES),
+        json.dumps(PASSAGES),
+        repr(PASSAGES).replace(", ", "\n "),
+        f"[{', '.join(f'Document(page_content={t!r})' for t in PASSAGES)}]",
+    ],
+)
+def test_lists_in_cells(save, export, cell):
+    [record] = export(save("ragas.csv", table([ROW, [QUESTION, cell, ANSWER, GOLD]])))
+    assert essence(record) == (QUESTION, PASSAGES, ANSWER, GOLD)
+
+
+def test_contexts_clipped_at_save_time_are_not_evidence(write_log, export):
+    log = write_log([ROW | {"contexts": [(f"Tide {n} turns slowly" * 40)[:500]]} for n in range(3)])
+    assert all("500 characters" in record["hidden"] for record in export(log))
+    assert not any("hidden" in record for record in export(log, "--map", "hidden=-"))
+
+
+def test_file_names_are_not_evidence(write_log, export):
+    [record] = export(
+        write_log([{"question": QUESTION, "answer": ANSWER, "sources": ["Tide tables for the west.pdf"]}])
+    )
+    assert record["contexts"] == [{"role": "document", "text": "", "id": "Tide tables for the west.pdf"}]
+    assert "text" in record["hidden"]
+
+
+def test_a_conversation_ends_with_its_answer(write_log, export):
+    [record] = export(
+        write_log([{"conversations": [{"from": "human", "value": QUESTION}, {"from": "gpt", "value": ANSWER}]}])
+    )
+    assert essence(record) == (QUESTION, [], ANSWER, None)
+
+
+def test_unknown_fields_get_a_map_to_try(write_log, cli, export):
+    log = write_log([{"asked": QUESTION, "n_ok": 1, "log": {"steps": [{"seen": PASSAGES[0]}], "said": ANSWER}}] * 2)
+    message = cli("audit", log, status=2).err
+    assert "asked, n_ok, log.steps, log.said" in message
+    assert "--map answer=log.said" in message
+    record, _ = export(log, "--map", "answer=log.said", "--map", "contexts=log.steps[].seen", "--map", "question=asked")
+    assert essence(record) == (QUESTION, PASSAGES[:1], ANSWER, None)
+
+
+def test_parquet(export):
+    pl.DataFrame([ROW | {"f1": float("nan")}, ROW | {"f1": 0.5}]).write_parquet("rows")
+    assert [(essence(r), r["scores"]["f1"]) for r in export("rows")] == [
+        ((QUESTION, PASSAGES, ANSWER, GOLD), f1) for f1 in (None, 0.5)
+    ]
+
+
+def test_sqlite_tables_without_answers_are_passed_over(export):
+    database = sqlite3.connect("runs.db")
+    database.executescript(
+        "create table totals (id, mean); insert into totals values (1, 0.5); create table calls (question, contexts, answer, ground_truth)"
+    )
+    database.execute("insert into calls values (?, ?, ?, ?)", [QUESTION, json.dumps(PASSAGES), ANSWER, GOLD])
+    database.commit()
+    database.close()
+    assert [essence(record) for record in export("runs.db")] == [(QUESTION, PASSAGES, ANSWER, GOLD)]
+
+
+def test_workbook_with_a_title_row(export):
+    grid = [["Tide results"], ["Question", "Answer", "Score"], [QUESTION, ANSWER, "0.5"]]
+    cells = "".join(
+        f'<row r="{n}">'
+        + "".join(
+            f'<c r="{column}{n}" t="inlineStr"><is><t>{text}</t></is></c>'
+            for column, text in zip("ABC", row, strict=False)
+        )
+        + "</row>"
+        for n, row in enumerate(grid, 1)
+    )
+    links = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    with zipfile.ZipFile("book.xlsx", "w") as book:
+        book.writestr(
+            "_rels/.rels",
+            f'<Relationships><Relationship Id="w" Type="{links}/officeDocument" Target="xl/workbook.xml"/></Relationships>',
+        )
+        book.writestr(
+            "xl/workbook.xml", f'<workbook xmlns:r="{links}"><sheets><sheet name="May" r:id="s"/></sheets></workbook>'
+        )
+        book.writestr(
+            "xl/_rels/workbook.xml.rels",
+            f'<Relationships><Relationship Id="s" Type="{links}/worksheet" Target="worksheets/s.xml"/></Relationships>',
+        )
+        book.writestr("xl/worksheets/s.xml", f"<worksheet><sheetData>{cells}</sheetData></worksheet>")
+    [record] = export("book.xlsx")
+    assert (record["question"], record["answer"], record["score"]) == (QUESTION, ANSWER, 0.5)
+
+
+def test_an_odd_row_does_not_change_how_the_others_are_read(write_log, export):
+    usual = {"question": QUESTION, "answer": ANSWER}
+    odd = {"question": {"text": QUESTION}, "output": "Something else entirely."}
+    assert [essence(r) for r in export(write_log([odd, *[usual] * 9]))][1:] == [(QUESTION, [], ANSWER, None)] * 9
+
+
+def test_one_retrieval_is_a_record_and_its_hits_are_not_rows(write_log, export):
+    [record] = export(
+        write_log([{"contexts": [{"id": "a", "score": 1}, {"id": "b", "score": 0}], "expected_ids": ["a"]}])
+    )
+    assert ([context["id"] for context in record["contexts"]], record["expected_ids"]) == (["a", "b"], ["a"])
