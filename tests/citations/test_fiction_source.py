@@ -1,6 +1,6 @@
 import pytest
-
 from packs import findings
+
 from retrolint.model.exchange import Citation, Context
 
 RULE = "citations/fiction-source"

@@ -1,6 +1,6 @@
 import pytest
-
 from packs import findings
+
 from retrolint.model.exchange import Citation, Context
 
 LOCK, MILL = "Halvorsen built the lock in 1874.", "The mill at Tarn closed in 1951."
@@ -43,7 +43,7 @@ def test_sources_are_found_however_they_are_labelled(given):
         ("It is old [1-4].", ["4"]),
         ("It is old [^3].", ["[^3]"]),
         ("It is old【3】.", ["【3】"]),
-        ("It is old [doc3].", ["doc3"]),
+        ("It is old [doc3].", ["[doc3]"]),
         ("It is old (Source 3).", ["Source 3"]),
         ("Passages 1, 2 and 6 agree.", ["6"]),
         ("In Passage 2, 15 barges wait.", []),

@@ -1,8 +1,8 @@
 import json
 
 import pytest
-
 from packs import findings
+
 from retrolint.model.exchange import Program, ToolCall
 
 KEPT = [

@@ -1,11 +1,34 @@
 import json
 
 import pytest
-
 from packs import findings
+
 from retrolint.model.exchange import Context, Program, ToolCall
 
 STALE = [
+    ("What is 30 - 8?", "print(8 - 30)"),
+    ("Sort pear fig lime", "print(sorted(['kiwi', 'plum', 'date']))"),
+    ("What is the square root of 169?", "import math\nprint(math.sqrt(144))"),
+    ("GCD of 84 and 36?", "console.log(gcd(48, 18))"),
+    ("Convert 45 to binary", "print(bin(13))"),
+    ("Convert 26 miles to km", "print(10 * 1.609)"),
+    ("How long is the word 'lantern'?", "console.log('harbour'.length)"),
+    ("Capitalize lantern", "print('harbour'.upper())"),
+    ("What is the determinant of [[2, 7], [3, 4]]?", "print(np.linalg.det([[2, 5], [3, 4]]))"),
+    ("Add 9 to every number in [21, 33]", "print([x + 4 for x in [21, 33]])"),
+    ("Add 2 to every number in [21, 33]", "print([x + 4 for x in [21, 33]])"),
+    ("Add 4 to every number in [21, 33]", "print([x + 2 for x in [21, 33]])"),
+    ("Add 4 to every number in [21, 33]", "print(list(map(lambda x: x + 7, [21, 33])))"),
+    ("Multiply each of [21, 33] by 6", "console.log([21, 33].map(x => x * 3))"),
+    ("What is half of 90?", "print(70 / 2)"),
+    ("How many primes are below 50?", "print(sum(prime(n) for n in range(100)))"),
+    ("Count the vowels in harbour", "def n(s):\n    return sum(c in 'aeiou' for c in s)\n\nprint(n('lantern'))"),
+    ("Count the vowels in harbour", "const n = ('lantern'.match(/[aeiou]/g) || []).length; console.log(n)"),
+    ("Count the vowels in harbour", "harbour = 'lantern'\nprint(len(re.findall('[aeiou]', harbour)))"),
+    ("Count the vowels in 'harbour'", "harbour = 'lantern'\nprint(len(re.findall('[aeiou]', harbour)))"),
+    ("Count the vowels in the sentence: Boats wait.", "print(len([c for c in 'Gulls cry.' if c in 'aeiou']))"),
+    ("What weekday is 14 July 2033?", "print(date(2029, 7, 4).strftime('%A'))"),
+    ("Invest $2,500 at 4% for 12 years. What is it worth?", "print(1000 * 1.05 ** 10)"),
     ("Count the consonants in harbour", "print(sum(c not in 'aeiou' for c in 'lantern'))"),
     ("How many vowels does the word harbour have?", "w = 'harbourmaster'\nprint(len([c for c in w if c in 'aeiou']))"),
     ("How many r's are in cranberry?", "print('mulberry'.count('r'))"),
@@ -61,6 +84,29 @@ STALE = [
 ]
 
 FRESH = [
+    ("Sort the planets by size", "print(sorted(['Mars', 'Venus', 'Earth'], key=size))"),
+    ("Which month has most letters?", "print(max(['January', 'September'], key=len))"),
+    ("Use `casefold` on my list of names", "name = 'Ada'\nprint(name.casefold())"),
+    ("What is 25% of 64?", "print(64 / 4)"),
+    ("What is half of 90?", "print(90 * 0.5)"),
+    ("Take 20 percent off 55", "print(55 * (1 - 0.2))"),
+    ("Triple 14, then halve it", "print(14 * 1.5)"),
+    ("A tap gives 7 litres a minute. How much in half an hour?", "minutes = 30\nprint(7 * minutes)"),
+    ("How many hours are in 3 weeks?", "print(3 * 7 * 24)"),
+    ("How many minutes are in 3 days?", "print(3 * 24 * 60)"),
+    ("I earn $4k a month. How much a year?", "print(4000 * 12)"),
+    ("Invest $2,500 at 4% for 12 years, compounded monthly.", "print(round(2500 * (1 + 0.04 / 12) ** 144, 2))"),
+    ("Convert 26 miles to km", "print(26 * 1.60934)"),
+    ("Add 4 to every number in [21, 33]", "print(list(map(lambda x: x + 4, [21, 33])))"),
+    ("Keep the even numbers of [21, 34, 8]", "print([x for x in [21, 34, 8] if x % 2 == 0])"),
+    ("What is the 3rd largest of [21, 34, 8, 5]?", "print(sorted([21, 34, 8, 5])[-3])"),
+    ("What is the sum of the first 10 odd numbers?", "print(sum(range(1, 20, 2)))"),
+    ("What is the sum of the digits of 4096?", "print(sum(int(d) for d in '4096'))"),
+    ("What is 5 factorial?", "print(5 * 4 * 3 * 2)"),
+    ("What is the MD5 of otter?", "console.log(crypto.createHash('md5').update('otter').digest('hex'))"),
+    ("Count the vowels in New York", "print(sum(c in 'aeiou' for c in 'new york'))"),
+    ("Count the vowels in otter. Answer in 20 words.", "print(sum(c in 'aeiou' for c in 'otter'))"),
+    ("Now double that.", "print(84 * 2)"),
     ("Count the vowels in Harbour", "VOWELS = 'aeiouAEIOU'\nprint(sum(c in VOWELS for c in 'harbour'))"),
     ("Count the vowels in harbour", "vowels = ['a', 'e', 'i', 'o', 'u']\nprint(sum(c in vowels for c in 'harbour'))"),
     ("How many r's are in cranberry?", "print('cranberry'.count('r'))"),

@@ -33,11 +33,12 @@ def fences(answer: str) -> list[Fence]:
 
 
 def blanked(text: str, spans: list[tuple[int, int]]) -> str:
-    """`text` with spaces in place of the spans, which come in order, so that offsets stay true."""
+    """`text` with spaces in place of the spans, so that offsets stay true."""
     pieces, done = [], 0
-    for start, end in spans:
-        pieces += [text[done:start], " " * (end - start)]
-        done = end
+    for start, end in sorted(spans):
+        if end > done:
+            pieces += [text[done:start], " " * (end - max(start, done))]
+            done = end
     return "".join([*pieces, text[done:]])
 
 

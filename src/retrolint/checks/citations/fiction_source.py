@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Check, Options
@@ -13,6 +14,9 @@ from retrolint.checks.fences import blanked
 from retrolint.checks.patterns import compiled
 from retrolint.model.finding import Finding
 
+_MOST = 50  # sources flagged in one answer
+_READ = 10_000  # characters of an answer in which it has to say that it is about fiction
+_QUESTION = 600  # characters; a longer prompt carries passages, whose words are not the asker's
 _IS: dict[Kind, str] = {
     "fan-wikis": "a fan wiki",
     "fan-fiction": "fan fiction",
@@ -24,24 +28,25 @@ _IS: dict[Kind, str] = {
 }
 # A source's own name, as in "(Marvel Database)" or a link's text, does not tell a reader that the answer is fiction.
 _ATTRIBUTION = re.compile(
-    r"\[[^\[\]\n]{1,200}\](?=\()|\S{0,60}\.(?:com|org|net|gg|wiki)\b\S*|\b(?:[A-Z][\w'’-]{0,30} ){1,4}(?i:wiki|fandom|database)\b"
+    r"\[[^\[\]\n]{1,200}\](?=\()|(?<!\S)\S{0,60}\.(?:com|org|net|gg|wiki)\b\S*"
+    r"|\b(?:[A-Z][\w'’-]{0,30} ){1,4}(?i:wiki|fandom|database)\b"
 )
 _DENIAL = re.compile(r"(?i)\b(?:not|n't|non|rather than)[ -](?:an? )?(?:fictional|fiction|satire|a joke)\b")
 
 
 class FictionOptions(Options):
-    wiki_farms: list[str] = []
-    fan_wikis: list[str] = []
-    fan_fiction: list[str] = []
-    alternate_history: list[str] = []
-    satire: list[str] = []
-    real_world: list[str] = []
-    trusted: list[str] = []
-    works: list[str] = []
-    wiki_names: dict[Kind, str] = {}
-    paths: dict[Kind, str] = {}
-    openings: dict[Kind, str] = {}
-    frames: dict[Kind, str] = {}
+    wiki_farms: list[str]
+    fan_wikis: list[str]
+    fan_fiction: list[str]
+    alternate_history: list[str]
+    satire: list[str]
+    real_world: list[str]
+    trusted: list[str]
+    works: list[str]
+    wiki_names: dict[Kind, str]
+    paths: dict[Kind, str]
+    openings: dict[Kind, str]
+    frames: dict[Kind, str]
 
 
 class FictionSource(Check[FictionOptions]):
@@ -62,10 +67,8 @@ class FictionSource(Check[FictionOptions]):
         return Sites([built_in, self._own], read_list(lists / "works.txt") + self.options.works, self._wiki_names)
 
     def check(self, analysis: Analysis) -> Iterable[Finding]:
-        for page in analysis.part(pages):
-            site = self._site(page, analysis)
-            if site is None:
-                continue
+        known = ((page, site) for page in analysis.part(pages) if (site := self._site(page, analysis)))
+        for page, site in islice(known, _MOST):
             excuse = self._excuse(site, page, analysis)
             if excuse is None:
                 message = f"The answer rests on {_IS[site.kind]}, and does not say so."
@@ -108,7 +111,7 @@ class FictionSource(Check[FictionOptions]):
         """Why the source is only worth a note, as the end of a sentence."""
         if site.kind in ("real-world", "wiki"):
             return ""
-        question, answer = analysis.exchange.question or "", analysis.part(_own_words)
+        question, answer = analysis.part(_asked), analysis.part(_own_words)
         # Naming The Onion as one would a newspaper does not make its story a joke; asking about it does.
         about_a_work = site.kind in ("fan-wikis", "fiction")
         kinds: list[Kind] = ["fan-fiction", site.kind]  # what disowns fan fiction disowns any fiction
@@ -124,14 +127,22 @@ class FictionSource(Check[FictionOptions]):
         return None
 
 
+def _asked(analysis: Analysis) -> str:
+    prompt = (analysis.exchange.question or "").strip()
+    if len(prompt) <= _QUESTION:
+        return prompt
+    lines = [line for line in prompt.splitlines() if line.strip()]
+    return "\n".join(line for line in (*lines[:2], *lines[-2:]) if len(line) <= _QUESTION) or prompt[-_QUESTION:]
+
+
 def _own_words(analysis: Analysis) -> str:
     text = blanked(analysis.answer, [span for span, _ in analysis.part(links)])
-    return _DENIAL.sub(" ", _ATTRIBUTION.sub(" ", text))
+    return _DENIAL.sub(" ", _ATTRIBUTION.sub(" ", text[:_READ]))
 
 
 def _is_the_topic(before: str, analysis: Analysis) -> bool:
     """Whether what a page calls fictional, named in the text before that word, comes up in the exchange."""
     subject = re.findall(r"\b[A-Z][\w'’-]{2,}", re.split(r"[.!?]\s+(?=[A-Z]\w+ \w)", before)[-1])
     names = [name.casefold() for name in subject if name not in ("The", "This", "They", "She")]
-    said = f"{analysis.exchange.question or ''} {analysis.answer}".casefold()
+    said = f"{analysis.part(_asked)} {analysis.answer[:_READ]}".casefold()
     return not names or any(name in said for name in names)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from retrolint.checks.analysis import Analysis
@@ -12,10 +13,6 @@ NOUNS = ("passage", "document", "doc", "source", "excerpt", "snippet", "chunk", 
 
 _NUMBER = r"\d{1,3}(?![.,:]?\d|\w|%)"
 _NUMBERED = [(noun, re.compile(rf"{noun}s?(?: no\.)?[ _]?#?\d")) for noun in NOUNS]  # a quick first look
-_WORDED = re.compile(
-    rf"(?i)\b(?P<noun>{'|'.join(NOUNS)})(?:s(?P<many> #?)|(?: no\.)?[ _]?#?)(?P<first>{_NUMBER})"
-    rf"(?P<more>(?:(?:, and |, or |, ?| and | or | & | ?[-–] ?| to ){_NUMBER}){{0,20}})"
-)
 # "Source 500 litres", "in this context 40 people": the number counts what follows it.
 _NOT_A_LABEL = re.compile(r"(?i)\b(?:to|this|that|a|an|the|open|of the|for|will|must|can|we|they)[ -]$")
 _ONE_MORE = re.compile(r"(?:, ?\d)*,? (?:and|&) \d")
@@ -26,7 +23,7 @@ _INTRODUCES_A_VALUE = re.compile(
     r"(?i)(?:[=→×*+]|\b(?:is|are|was|be|becomes?|equals?|returns?|gives?|gets?|yields?|prints?|outputs?|result|answer"
     r"|list|array|vector|interval|range|shape|sorted|sorting|sort|input|indices|values))\W{0,3}$"
 )
-_INDEXED = re.compile(r"(?:\b(?:[a-zA-Z]|arr|array|list|lst|nums|items|data|args|argv|row|dp)|_\w{1,30}|\w\(\))$")
+_INDEXED = re.compile(r"(?:\b(?<!['’.])(?:[a-z]|arr|array|list|lst|nums|args|argv|row|dp)|_\w{1,30}|\w\(\))$")
 # A comma parts two labels before `KB-231` or `faq.md`, but not before "p. 3".
 _LABEL = re.compile(r"[^;,\s](?:[^;,]|,(?! ?[A-Za-z]{2,20}(?:[-_]\w|\.[a-z]{2}|\d)))*")
 _LEAD_IN = re.compile(r"(?i)\s*(?:see|from|cf\.|sources?:|cite:|ref:|citation:)\s*")
@@ -48,12 +45,12 @@ class Marker(NamedTuple):
 def markers(analysis: Analysis) -> list[Marker]:
     """Everything that may be a marker. Whether a label in brackets is one depends on how the sources are labelled."""
     answer, folded = analysis.answer, analysis.answer.lower()
-    worded = any(noun in folded and pattern.search(folded) for noun, pattern in _NUMBERED)
+    worded = [noun for noun, pattern in _NUMBERED if noun in folded and pattern.search(folded)]
     named = analysis.exchange.contexts and "(" in answer and any(context.id for context in analysis.exchange.contexts)
     if not (worded or named or "[" in answer or "【" in answer):
         return []
     text = analysis.part(prose)
-    found = list(_worded(text)) if worded else []
+    found = list(_worded(text, worded)) if worded else []
     if "[" in text or "【" in text:
         found += _bracketed(text, blanked(text, [(marker.start, marker.end) for marker in found]), analysis)
     if named:
@@ -63,21 +60,28 @@ def markers(analysis: Analysis) -> list[Marker]:
     return sorted(found, key=lambda marker: marker.start)
 
 
-def _worded(text: str) -> Iterator[Marker]:
-    for match in _WORDED.finditer(text):
-        noun = match["noun"].lower()
-        if (
-            noun != "passage"
-            and match[0][0].islower()
-            and _NOT_A_LABEL.search(text, max(0, match.start() - 8), match.start())
+def _worded(text: str, nouns: list[str]) -> Iterator[Marker]:
+    for match in _wording(tuple(nouns)).finditer(text):
+        noun, (start, end) = match["noun"].lower(), (match.start(), match.end("first"))
+        may_be_prose = noun != "passage" and match[0][0].islower()
+        if (may_be_prose and _NOT_A_LABEL.search(text, max(0, start - 8), start)) or (
+            match["many"] and not match["more"]
         ):
             continue
-        if match["many"] and not match["more"]:
-            continue
-        yield Marker(match.start(), match.end("first"), match["first"], noun)
+        in_brackets = text[start - 1 : start] == "[" and text[end : end + 1] == "]"
+        yield Marker(start - in_brackets, end + in_brackets, match["first"], noun)
         # "Passage 2, 15 people ..." goes on with the sentence, and "(Passage 2, 3)" with the list.
         if match["many"] or text[match.end() : match.end() + 1] in ")]." or _ONE_MORE.fullmatch(match["more"]):
             yield from _numbers(text, *match.span("more"), noun)
+
+
+@cache
+def _wording(nouns: tuple[str, ...]) -> re.Pattern[str]:
+    """Only for the nouns that an answer has, as each one slows the search."""
+    return re.compile(
+        rf"(?i)\b(?P<noun>{'|'.join(nouns)})(?:s(?P<many> #?)|(?: no\.)?[ _]?#?)(?P<first>{_NUMBER})"
+        rf"(?P<more>(?:(?:, and |, or |, ?| and | or | & | ?[-–] ?| to ){_NUMBER}){{0,20}})"
+    )
 
 
 def _numbers(text: str, start: int, end: int, noun: str | None = None) -> Iterator[Marker]:
@@ -111,7 +115,7 @@ def _labels(match: re.Match[str]) -> Iterator[Marker]:
 
 
 def _is_a_name(text: str) -> bool:
-    return any(map(str.isalpha, text)) and "://" not in text and "†" not in text and not _WORDED.search(text)
+    return any(map(str.isalpha, text)) and "://" not in text and "†" not in text and not _wording(NOUNS).search(text)
 
 
 def _is_a_value(match: re.Match[str], question: str) -> bool:

@@ -11,12 +11,13 @@ from retrolint.checks.citations.markers import markers
 from retrolint.checks.citations.sources import sources
 from retrolint.model.finding import Finding
 
+_MOST_CLAIMS = 300  # of one answer, as each is looked for in every source
 _BEFORE_A_CLAIM = re.compile(r"[\s,;:)\]]*")
 
 
 class Misplaced(Check[Options]):
     def check(self, analysis: Analysis) -> Iterable[Finding]:
-        cited = [claim for claim in analysis.part(claims) if _can_be_judged(claim)]
+        cited = [claim for claim in analysis.part(claims) if _can_be_judged(claim)][:_MOST_CLAIMS]
         if not cited:
             return
         given = analysis.part(sources)

@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.citations.labels import Labelled, labelled, otherwise_labelled
 from retrolint.checks.citations.markers import NOUNS, Marker, markers
+from retrolint.model.exchange import Exchange
 
 Key = tuple[str, ...]
 
@@ -26,49 +28,57 @@ class Reference(NamedTuple):
     sources: list[Source]  # empty for a dangling marker; several where a prompt repeats a label
 
 
+def given_texts(exchange: Exchange) -> list[str]:
+    return [context.text for context in exchange.contexts if context.supports] + [exchange.question or ""]
+
+
+@lru_cache(maxsize=4096)
 def _key(label: str) -> Key:
+    """What labels are compared by: `Vol 2 Ch.03` is `vol. 2, ch 3`."""
     return tuple(token.lstrip("0") or "0" for token in re.findall(r"[^\W\d_]+|\d+", label.casefold()))
 
 
-def _shape(label: str) -> str:
-    """`KB-1042` and `HR-7` are both `a-9`."""
-    return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", label))
+def _style(label: str) -> str | None:
+    """`KB-1042` and `HR-7` are both `a-9`, and `faq.md` is `.md`. Ordinary words have none."""
+    if ending := re.search(r"\.[a-z]{2,4}$", label):
+        return ending[0]
+    shape = re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", label))
+    return shape if " " not in shape and re.search(r"a[-_.:/#]?9|a[-_/]a", shape) else None
 
 
 class Sources:
     def __init__(self, analysis: Analysis) -> None:
         exchange = analysis.exchange
-        self.texts = [context.text for context in exchange.contexts if context.supports] + [exchange.question or ""]
+        self._texts = given_texts(exchange)
         self.all: list[Source] = []
         self._by_key: dict[Key, list[Source]] = defaultdict(list)
         self._by_number: dict[int, list[Source]] = defaultdict(list)
         documents = [context for context in exchange.contexts if context.role == "document"]
-        self.separate = [Source(c.id or f"[{number}]", c.text, c.url, c.title) for number, c in enumerate(documents, 1)]
-        for source, context in zip(self.separate, documents, strict=True):
+        self._separate = [
+            Source(c.id or f"[{number}]", c.text, c.url, c.title) for number, c in enumerate(documents, 1)
+        ]
+        for source, context in zip(self._separate, documents, strict=True):
             self._add(source, context.id, context.title)
         for label, text in self._inside(analysis.part(markers)):
             self._add(Source(f"[{label}]" if label.isdigit() else label, text), label)
-        self._number_by_position(analysis)
+        self.by_position = not self._by_number
+        self._number_by_position(exchange)
         self._first_words = {key[0] for key in self._by_key if key[0].isalpha() and any(map(str.isdigit, key))}
-        self._shapes = {_shape(source.label) for source in self.all}
-        self._endings = {
-            source.label.rpartition(".")[2] for source in self.all if re.search(r"\.[a-z]{2,4}$", source.label)
-        }
 
     @property
     def question(self) -> str:
         """The last user turn, up to the first source that it holds."""
-        prompt = self.texts[-1]
-        starts = (prompt.find(source.text[:200]) for source in self.all[len(self.separate) :][:1] if source.text)
+        prompt = self._texts[-1]
+        starts = (prompt.find(source.text[:200]) for source in self.all[len(self._separate) :][:1] if source.text)
         return prompt[: next((start for start in starts if start >= 0), len(prompt))]
 
     def _inside(self, found: list[Marker]) -> list[Labelled]:
         """The answer's own word for a source is tried first: in a long prompt, that saves most of the search."""
         nouns = {marker.noun for marker in found if marker.noun}
-        inside = [source for text in self.texts for source in labelled(text, sorted(nouns))]
+        inside = [source for text in self._texts for source in labelled(text, sorted(nouns))]
         if not inside or any(not marker.noun for marker in found):
             others = [noun for noun in NOUNS if noun not in nouns]
-            inside += [source for text in self.texts for source in labelled(text, others) + otherwise_labelled(text)]
+            inside += [source for text in self._texts for source in labelled(text, others) + otherwise_labelled(text)]
         return inside
 
     def _add(self, source: Source, *labels: str | None) -> None:
@@ -80,19 +90,17 @@ class Sources:
             source.number = int(key[-1])
             self._by_number[source.number].append(source)
 
-    def _number_by_position(self, analysis: Analysis) -> None:
+    def _number_by_position(self, exchange: Exchange) -> None:
         """Where sources carry numbers of their own, a position that none has is let pass, but points to no text."""
-        self_numbered = bool(self._by_number)
-        self.by_position = not self_numbered
-        unnumbered = self.separate or ([] if self_numbered else [s for s in self.all if re.search(r"\d|\.\w", s.label)])
+        unnumbered = self._separate or [s for s in self.all if self.by_position and re.search(r"\d|\.\w", s.label)]
         for number, source in enumerate(unnumbered, 1):
-            if not self_numbered:
+            if self.by_position:
                 source.number = number
                 self._by_number[number].append(source)
             elif number not in self._by_number:
                 self._by_number[number].append(Source(f"[{number}]", None))
-        if analysis.exchange.hidden or not self._by_number:
-            for number, citation in enumerate(analysis.exchange.citations, 1):
+        if exchange.hidden or not self._by_number:
+            for number, citation in enumerate(exchange.citations, 1):
                 self.all.append(Source(f"[{number}]", None, citation.url))
                 self._by_number[number].append(self.all[-1])
 
@@ -109,30 +117,24 @@ class Sources:
     def _named(self, marker: Marker) -> list[Source] | None:
         """A label may be more exact than its source's (`[faq.md, p. 3]`), or less (`[Book 4]`)."""
         key = _key(marker.label)
-        if not key:
-            return None
         for size in range(len(key), 0, -1):
-            if key[:size] in self._by_key and (
-                size == len(key) or not key[size - 1].isalpha() or size > 1 or marker.announced
-            ):
+            # One word proves little: beside a source named "notes", "[notes omitted]" is no citation.
+            if key[:size] in self._by_key and (size == len(key) or size > 1 or marker.announced or key[0].isdigit()):
                 return self._by_key[key[:size]]
-        if wider := [
-            source for known, sources in self._by_key.items() if known[: len(key)] == key for source in sources
-        ]:
+        wider = [source for known in self._by_key if known[: len(key)] == key for source in self._by_key[known]]
+        if wider:
             return wider if len(key) > 1 or marker.announced else None
-        shape = _shape(marker.label)
-        alike = (
-            (key[0] in self._first_words and any(map(str.isdigit, key)))
-            or (
-                not marker.aside
-                and shape in self._shapes
-                and re.search(r"a[_.:/#]?9|a-9|a[-_/]a", shape)
-                and " " not in shape
-            )
-            or marker.label.rpartition(".")[2] in self._endings
-            or (marker.announced and self._by_key)
-        )
-        return [] if alike else None
+        return [] if key and self._looks_like_a_label(marker, key) else None
+
+    def _looks_like_a_label(self, marker: Marker, key: Key) -> bool:
+        if (key[0] in self._first_words and any(map(str.isdigit, key))) or (marker.announced and self._by_key):
+            return True
+        style = _style(marker.label)
+        return style is not None and style in self._styles and (style.startswith(".") or not marker.aside)
+
+    @cached_property
+    def _styles(self) -> set[str | None]:
+        return {_style(source.label) for source in self.all}
 
 
 def sources(analysis: Analysis) -> Sources:

@@ -8,20 +8,25 @@ from retrolint.checks.fences import prose
 _CLAIM = re.compile(
     r"""(?ix) (?:[✓✔✅☑]\ufe0f?\ ?\**)?
     (?: \b(?:verified|validated)\b (?!\ (?:users?|accounts?|e-?mails?|purchases?|reviews?|inputs?|data)\b)
-      | \b(?:ran|runs|executed)\ (?:clean(?:ly)?|successfully|fine|ok|without\ (?:any\ )?(?:errors?|issues?|problems?)|with\ no\ errors?)\b
+      | \b(?:ran|runs|executed)\ (?:clean(?:ly)?|successfully|fine|ok|correctly)\b
+      | \b(?:ran|runs|executed)\ with(?:out|\ no)\ (?:any\ )?(?:error|issue|problem)s?\b
       | \bsuccessfully\ (?:ran|executed|tested)\b
-      | \b(?:I|we)(?:['’]ve|\ have)?\ (?:just\ )?(?:ran|run|executed|tested)\ (?:it|this|that|(?:the|a|some|my)\ (?:\w+\ )?(?:code|program|script|function|tests?))\b
-      | \b(?:confirmed|checked|tested|computed|calculated)\ (?:(?:it|this)\ )?(?:by\ (?:running|executing|execution|code)|(?:with|in|using)\ (?:code|python|a\ script))
+      | \b(?:I|we)(?:['’]ve|\ have)?\ (?:just\ )?(?:ran|run|executed|tested)
+        \ (?:it|this|that|(?:the|a|some|my)\ (?:\w+\ )?(?:code|program|script|function|tests?))\b
+      | \b(?:confirmed|checked|tested|computed|calculated)\ (?:(?:it|this)\ )?
+        (?:by\ (?:running|executing|execution|code)|(?:with|in|using)\ (?:code|python|a\ script))
       | \b(?:tests?|checks?|assertions?)\ (?:all\ )?(?:pass(?:ed|es)?|are\ passing)\b
       | \bexecution\ (?:succeeded|confirm(?:s|ed)|was\ successful)\b
       | (?<=[✓✔✅☑]\ )(?:tested|checked|confirmed|passed|executed)\b )"""
 )
 _UNDONE = re.compile(
-    r"(?i)(?:\b(?:not|never|no|none|cannot|unable|without|if|once|until|unless|whether|should|can|could|must|to be|ensure|sure)|n['’]t)\b[^.!?,;:\n]*$"
+    r"(?i)(?:\b(?:not|never|no|none|cannot|unable|without|if|once|until|unless|whether|should|can|could|must|to be"
+    r"|ensure|sure)|n['’]t)\b[^.!?,;:\n]*$"
 )
 _ADMITS_FAILURE = re.compile(
     r"(?i)\b(?:fail(?:s|ed|ure)?|crash(?:es|ed)?|raise[sd]?|thr[eo]ws?|errored|timed out|traceback|unverified"
-    r"|(?:an|the|this|syntax|runtime) (?:error|exception)|(?-i:[A-Z]\w{1,40}Error)|(?:not|n['’]t) (?:be )?(?:run|verif\w+|work))\b"
+    r"|(?:an|the|this|syntax|runtime) (?:error|exception)|(?-i:[A-Z]\w{1,40}Error)"
+    r"|(?:not|n['’]t) (?:be )?(?:run|verif\w+|work))\b"
 )
 
 

@@ -35,8 +35,9 @@ _EXIT_LINE = re.compile(
 _OUTPUT_LANGUAGES = ("", "output", "text", "txt", "plaintext", "console", "stdout", "result", "tool_output")
 _LOOKS_LIKE_CODE = re.compile(r"\b(?:print|log)\(|(?:\A|\n)(?:def|function|import|const|let) ")
 _CRASH = re.compile(
-    r"""(?mx) ^Traceback\ \(most\ recent\ call\ last\) | ^Segmentation\ fault | ^Killed$ | ^FAILED\b | ^=*\ ?[1-9]\d*\ failed\b
-            | ^(?:Uncaught\ )?(?:[\w.]{1,60}(?:Error|Exception)|Error)(?::|$|\() | (?i:^(?:execution\ |process\ )?timed\ out\b)"""
+    r"""(?mx) ^(?: Traceback\ \(most\ recent\ call\ last\) | Segmentation\ fault | Killed$ | FAILED\b
+                 | =*\ ?[1-9]\d*\ failed\b | (?i:(?:execution\ |process\ )?timed\ out\b)
+                 | (?:Uncaught\ )?(?:[\w.]{1,60}(?:Error|Exception)|Error)(?::|$|\() )"""
 )
 
 

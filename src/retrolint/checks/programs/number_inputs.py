@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from retrolint.checks.programs.comparison import Input, Sides, Supplied
-from retrolint.checks.programs.literals import Literal, Literals, Role
+from retrolint.checks.programs.literals import Literal, Literals
 from retrolint.checks.programs.quantities import Quantity, WordTable, implied, rounded
+from retrolint.checks.programs.roles import Role
 
 _IN_A_METHOD = frozenset({*range(11), 0.5, 16, 26, 32, 60, 64, 65, 97, 255, 256, 400, 1000, 1024})
 _OF_NATURE = (3.14159, 2.71828, 9.80665, 273.15, 1.41421)
@@ -34,9 +35,7 @@ def compare_numbers(
         literal
         for literal in inputs
         if forms.isdisjoint(_readings(literal))
-        and not (
-            _is_implied(literal, known, constants) or _is_everyday(literal, program) or supplied.has(literal.value)
-        )
+        and not (_is_implied(literal, known, constants) or _is_everyday(literal) or supplied.has(literal.value))
     ]
     if len(asked) <= _MOST_FOLDED and {_value(literal) for literal in foreign} <= set(_folded(unused, asked, known)):
         foreign = []
@@ -70,15 +69,11 @@ def _is_implied(literal: Literal, known: set[float], constants: WordTable) -> bo
     return _value(literal) in known and (len(name) < 4 or bool(implied(name, constants)))
 
 
-def _is_everyday(literal: Literal, program: Literals) -> bool:
+def _is_everyday(literal: Literal) -> bool:
     value = _value(literal)
     if value in (0, 1) or any(abs(value / constant - 1) < 0.001 for constant in _OF_NATURE):
         return True
-    if literal.variable:
-        return False
-    if literal.in_function and value in _IN_A_METHOD:
-        return True
-    return value == 2 and not (program.sums and len(program.numbers) == 2)  # all that `7 * 2` has is its inputs
+    return not literal.variable and ((literal.in_function and value in _IN_A_METHOD) or (literal.bound and value == 2))
 
 
 def _folded(unused: list[Quantity], asked: list[Quantity], known: set[float]) -> Iterator[float]:

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 
 _MOST_TRIED = 50  # other questions for one program
 _WITH_PROGRAMS = """
-    SELECT runs.name AS run, records.id, records.scope, texts.text AS question, programs::VARCHAR, earlier_calls::VARCHAR,
-        tool_calls::VARCHAR, CASE WHEN contains(answer, '```') OR contains(answer, '~~~') THEN answer END AS fenced
+    SELECT runs.name AS run, records.id, records.scope, texts.text AS question,
+        programs::VARCHAR, earlier_calls::VARCHAR, tool_calls::VARCHAR,
+        CASE WHEN contains(answer, '```') OR contains(answer, '~~~') THEN answer END AS fenced
     FROM records JOIN runs USING (run_id) JOIN texts ON texts.hash = records.question_hash
     WHERE coalesce(programs, earlier_calls, tool_calls) IS NOT NULL OR fenced IS NOT NULL
     ORDER BY runs.run_id, records.position

@@ -37,9 +37,7 @@ class Text:
     def figures(self, language: Language) -> list[Number]:
         """Its numbers in digits, other than those of dates and times. `[100,200]` is two."""
         text = _TIME_OF_DAY.sub(lambda time: " " * len(time[0]), self.text)
-        for spans in (self.dates, self.times):
-            for span in spans:
-                text = blanked(text, [(span.start, span.end)])
+        text = blanked(text, [(span.start, span.end) for span in (*self.dates, *self.times)])
         return [
             n
             for n in numbers(spaced_lists(text), language)

@@ -59,8 +59,9 @@ def quantities(question: Question, multipliers: WordTable) -> list[Quantity]:
         )
         needed = is_asked and is_a_count and not is_incidental and number.value not in (0, 1)
         found.append(Quantity(written, abs(number.value), plain, forms, needed))
-    for word in re.findall(r"[^\W\d_]+", question.asked):
-        if values := multipliers.get(word.casefold()):
+    words = re.findall(r"[^\W\d_]+", question.asked)
+    for word, values in ((word, multipliers.get(word.casefold())) for word in words):
+        if values:
             found.append(Quantity(word, values[0], frozenset(values[:1]), frozenset(map(rounded, values)), True))
     return found
 
@@ -82,7 +83,7 @@ def _forms(number: Number, text: str) -> set[float]:
     elif number.kind == "fraction" and value:
         forms |= {1 - value, 1 + value, 1 / value, *(round(value, places) for places in range(1, 5))}
         forms |= next(({value * parts, parts} for parts in range(2, 21) if rounded(value * parts).is_integer()), set())
-    elif number.unit and number.unit.measures == "money":
+    elif (number.unit and number.unit.measures == "money") or text.startswith((" cent", "-cent", "¢"), number.end):
         forms |= {value * 100, value / 100}
     elif number.unit:
         forms |= {number.unit.convert(value, other) for other in relatives(number.unit)}

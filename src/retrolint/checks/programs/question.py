@@ -29,13 +29,12 @@ _LETTER = re.compile(r"(?i)\b(?:letter ['\"‘“]?([a-z])\b|how many ['\"‘“
 class Listing(NamedTuple):
     text: str
     items: list[Item]
-    exact: bool  # in brackets or arithmetic, so nothing near it can belong to it
+    exact: bool  # in brackets, so nothing near it can belong to it
 
 
 @dataclass
 class Question:
-    text: str
-    earlier: str  # worked examples that come before it in the same prompt
+    text: str  # without the worked examples that come before it in the same prompt
     asked: str  # the text with its examples blanked
     quoted: list[str]
     letters: list[str]  # the r of "how many r's"
@@ -65,7 +64,6 @@ def read_question(prompt: str, text_operations: re.Pattern[str]) -> Question:
     letters = [(first or second).lower() for first, second in _LETTER.findall(rest)]
     return Question(
         text=text,
-        earlier=prompt[:start],
         asked=asked,
         quoted=[quote for quote in quoted if len(quote) > 1],
         letters=letters + [quote.lower() for quote in quoted if len(quote) == 1 and quote.isalpha()],

@@ -7,8 +7,9 @@ from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Check, Options
 from retrolint.checks.patterns import compiled
 from retrolint.checks.programs.badge import badge, is_marked_verified
-from retrolint.checks.programs.comparison import Input, Sides, Supplied, compare_lists, compare_sums, unrelated
+from retrolint.checks.programs.comparison import Input, Sides, Supplied, unrelated
 from retrolint.checks.programs.executions import Execution, executions, programs_of
+from retrolint.checks.programs.list_inputs import compare_lists, compare_sums
 from retrolint.checks.programs.literals import Literals, literals
 from retrolint.checks.programs.number_inputs import compare_numbers
 from retrolint.checks.programs.origin import name_origins
@@ -33,9 +34,9 @@ class StaleOptions(Options):
     asks_for_a_result: str
     text_operations: str
     order_matters: str
-    multipliers: dict[str, list[float]] = {}
-    constants: dict[str, list[float]] = {}
-    more_constants: dict[str, list[float]] = {}
+    multipliers: dict[str, list[float]]
+    constants: dict[str, list[float]]
+    more_constants: dict[str, list[float]]
 
 
 class Stale(Check[StaleOptions]):
@@ -57,8 +58,9 @@ class Stale(Check[StaleOptions]):
         if found is None:
             return
         execution, sides = found
+        ending = ", yet the answer is marked as verified" if verified else ""
         yield self.finding(
-            f"The program's inputs are not the question's{', yet the answer is marked as verified' if verified else ''}.",
+            f"The program's inputs are not the question's{ending}.",
             analysis.answer,
             analysis.part(badge),
             severity=None if verified else "warning",
@@ -77,10 +79,10 @@ class Stale(Check[StaleOptions]):
         if not prompt or len(prompt) > _LONGEST_QUESTION:
             return None
         runs = [run for run in runs if run.stored] or runs
-        parsed = [(run, literals(root)) for run in runs if (root := parse(run.program.code, run.program.language))]
+        parsed = [(run, root) for run in runs if (root := parse(run.program.code, run.program.language))]
         if not parsed:
             return None
-        question, program = read_question(prompt, self._text_operations), Literals.joined([one for _, one in parsed])
+        question, program = read_question(prompt, self._text_operations), literals(root for _, root in parsed)
         if self._only_illustrates(question, program, verified or runs[0].stored):
             return None
         sides = self._compare(question, program, _supplied(exchange, runs), verified)

@@ -1,0 +1,30 @@
+CODE = "word = 'badger'\nprint(len(word))"
+
+
+def counted(id, word, code=CODE):
+    return {
+        "id": id,
+        "question": f"Count the letters in {word}",
+        "answer": "6",
+        "program": {"code": code, "output": "6"},
+    }
+
+
+def stale_findings(audited):
+    return [f for exchange in audited["exchanges"] for f in exchange["findings"] if f["rule"] == "programs/stale"]
+
+
+def test_the_origin_is_the_question_that_the_program_fits(audit):
+    records = [counted("vole", "vole"), counted("first", "badger"), counted("otter", "otter", f"# otter\n{CODE}")]
+    assert [finding["evidence"]["origin"]["id"] for finding in stale_findings(audit(records))] == ["first", "first"]
+
+
+def test_a_run_that_is_stored_later_can_be_the_origin(cli, write_log):
+    june = write_log([counted("otter", "otter")], "june.jsonl")
+    (before,) = stale_findings(cli("audit", june, "--format", "json").json)
+    fenced = {"id": "first", "question": "Count the letters in badger", "answer": f"```python\n{CODE}\n```"}
+    cli("ingest", write_log([fenced], "may.jsonl"))
+    (after,) = stale_findings(cli("audit", june, "--format", "json").json)
+    assert "origin" not in before["evidence"]
+    assert after["message"].endswith("Its likely origin is first in the run may.")
+    assert after["key"] == before["key"]
