@@ -230,3 +230,9 @@ def test_fenced_code_that_only_illustrates_passes(question, flagged):
 
 def test_deep_nesting_is_no_crash():
     assert stale("What is 19 times 4?", "print(" + "(" * 3000 + "12" + ")" * 3000 + " + 4" * 3000 + ")")
+
+
+def test_a_program_that_cannot_be_read_is_no_silent_pass():
+    program = Program('fn main() { println!("{}", 12 * 4); }', "48", 0)
+    (note,) = findings("programs/stale", question="What is 19 times 4?", answer="48", programs=[program])
+    assert (note.severity, "were not checked" in note.message) == ("note", True)

@@ -79,6 +79,11 @@ def programs_of(exchange: Exchange) -> list[Execution]:
     return found
 
 
+def behind_the_answer(found: list[Execution]) -> list[Execution]:
+    """Those that ran; failing that, those that the answer shows."""
+    return [execution for execution in found if execution.stored] or found
+
+
 def _is_output(block: Fence, program: Fence, answer: str) -> bool:
     between = answer[program.end : block.start].strip().lower()
     announced = not between or (len(between) < 80 and re.search(r"output|result|print|gives", between))

@@ -37,7 +37,7 @@ class Text:
     def figures(self, language: Language) -> list[Number]:
         """Its numbers in digits, other than those of dates and times. `[100,200]` is two."""
         text = _TIME_OF_DAY.sub(lambda time: " " * len(time[0]), self.text)
-        text = blanked(text, [(span.start, span.end) for span in (*self.dates, *self.times)])
+        text = blanked(text, [date[:2] for date in self.dates] + [time[:2] for time in self.times])
         return [
             n
             for n in numbers(spaced_lists(text), language)

@@ -8,7 +8,7 @@ from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Check, Options
 from retrolint.checks.fences import blanked
 from retrolint.checks.patterns import compiled
-from retrolint.checks.programs.executions import executions
+from retrolint.checks.programs.executions import behind_the_answer, executions
 from retrolint.checks.programs.printed import Text, same_day, spaced_lists
 from retrolint.model.finding import Finding
 from retrolint.text.folding import key
@@ -44,8 +44,7 @@ class ResultMismatch(Check[ResultOptions]):
         self._not_results = compiled(self.options.not_results)
 
     def check(self, analysis: Analysis) -> Iterable[Finding]:
-        runs = analysis.part(executions)
-        runs = [run for run in runs if run.stored] or runs
+        runs = behind_the_answer(analysis.part(executions))
         last = runs[-1]
         output = (last.program.output or "").strip()
         lines = [

@@ -8,7 +8,7 @@ from retrolint.checks.base import Check, Options
 from retrolint.checks.patterns import compiled
 from retrolint.checks.programs.badge import badge, is_marked_verified
 from retrolint.checks.programs.comparison import Input, Sides, Supplied, unrelated
-from retrolint.checks.programs.executions import Execution, executions, programs_of
+from retrolint.checks.programs.executions import Execution, behind_the_answer, executions, programs_of
 from retrolint.checks.programs.list_inputs import compare_lists, compare_sums
 from retrolint.checks.programs.literals import Literals, literals
 from retrolint.checks.programs.number_inputs import compare_numbers
@@ -21,7 +21,11 @@ from retrolint.model.exchange import Exchange, Program
 from retrolint.model.finding import Finding
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from retrolint.checks.run_view import RunView
+
+Parsed = list[tuple[Execution, "Node"]]
 
 _LONGEST_QUESTION = 20_000  # characters; a longer one carries data, and no one value of it is *the* input
 _SHOWN = 30  # inputs of each side
@@ -54,10 +58,17 @@ class Stale(Check[StaleOptions]):
 
     def check(self, analysis: Analysis) -> Iterable[Finding]:
         verified = is_marked_verified(analysis)
-        found = self._mismatch(analysis.exchange, analysis.part(executions), verified)
-        if found is None:
+        runs = analysis.part(executions)
+        parsed = _parsed(runs)
+        if obstacle := _obstacle(analysis.exchange.question, parsed):
+            if any(run.stored for run in runs):
+                yield self.finding(f"The program's inputs were not checked, as {obstacle}.", severity="note")
             return
-        execution, sides = found
+        sides = self._mismatch(analysis.exchange, parsed, verified)
+        if sides is None:
+            return
+        foreign = next(one.text for one in sides.program if not one.matched).strip("[]").partition(", ")[0]
+        execution = next((run for run, _ in reversed(parsed) if foreign in run.program.code), parsed[-1][0])
         ending = ", yet the answer is marked as verified" if verified else ""
         yield self.finding(
             f"The program's inputs are not the question's{ending}.",
@@ -73,23 +84,13 @@ class Stale(Check[StaleOptions]):
             code=execution.program.code,
         )
 
-    def _mismatch(self, exchange: Exchange, runs: list[Execution], verified: bool) -> tuple[Execution, Sides] | None:
+    def _mismatch(self, exchange: Exchange, parsed: Parsed, verified: bool) -> Sides | None:
         """Programs are judged together: one may load what the next works on, or mend the one before it."""
-        prompt = exchange.question or ""
-        if not prompt or len(prompt) > _LONGEST_QUESTION:
-            return None
-        runs = [run for run in runs if run.stored] or runs
-        parsed = [(run, root) for run in runs if (root := parse(run.program.code, run.program.language))]
-        if not parsed:
-            return None
-        question, program = read_question(prompt, self._text_operations), literals(root for _, root in parsed)
+        runs, program = [run for run, _ in parsed], literals(root for _, root in parsed)
+        question = read_question(exchange.question or "", self._text_operations)
         if self._only_illustrates(question, program, verified or runs[0].stored):
             return None
-        sides = self._compare(question, program, _supplied(exchange, runs), verified)
-        if sides is None:
-            return None
-        foreign = next(one.text for one in sides.program if not one.matched).strip("[]").partition(", ")[0]
-        return next((run for run, _ in reversed(parsed) if foreign in run.program.code), parsed[-1][0]), sides
+        return self._compare(question, program, _supplied(exchange, runs), verified)
 
     def _only_illustrates(self, question: Question, program: Literals, vouched_for: bool) -> bool:
         """Code that was asked for as code may pick its own examples."""
@@ -113,11 +114,24 @@ class Stale(Check[StaleOptions]):
         return next((sides for sides in comparisons if sides.disagree), None)
 
     def explain(self, run: "RunView", shown: list[tuple[Exchange, Finding]]) -> None:
-        name_origins(run, shown, self._fits)
+        name_origins(run, [pair for pair in shown if "code" in pair[1].evidence], self._fits)
 
     def _fits(self, question: str, code: str) -> bool:
         exchange = Exchange(question=question, programs=[Program(code)])
-        return self._mismatch(exchange, programs_of(exchange), verified=True) is None
+        parsed = _parsed(programs_of(exchange))
+        return not _obstacle(question, parsed) and self._mismatch(exchange, parsed, verified=True) is None
+
+
+def _parsed(runs: list[Execution]) -> Parsed:
+    return [(run, root) for run in behind_the_answer(runs) if (root := parse(run.program.code, run.program.language))]
+
+
+def _obstacle(question: str | None, parsed: Parsed) -> str | None:
+    if not question:
+        return "the log has no question"
+    if len(question) > _LONGEST_QUESTION:
+        return f"the question is longer than {_LONGEST_QUESTION:,} characters"
+    return None if parsed else "it could not be read as Python or JavaScript"
 
 
 def _supplied(exchange: Exchange, runs: list[Execution]) -> Supplied:
