@@ -78,12 +78,12 @@ def test_a_sitting(terminal, write_log, cli):
     log = write_log(leaky_run()[:2])
     loop = terminal(log)
     assert all(part in loop.screen for part in ("0 decided, 2 left", "What do the notes say?", "the harbour at dawn"))
-    first = re.search(r"run · (\w)", loop.screen)[1]
+    first = re.search(r"(\w) in run", loop.screen)[1]
 
     loop.press("d", "1 decided, 1 left")
     assert saved() == {(first, "dismissed", None)}
     assert cli("audit", log, "--format", "json").json["runs"][0]["reviewed"]  # the store is free meanwhile
-    assert f"run · {first}" in loop.press("u", "undone: dismissed")
+    assert f"{first} in run" in loop.press("u", "undone: dismissed")
     assert saved() == set()
 
     loop.press("nsee pagx\x7fe 4\r", "noted")
@@ -96,7 +96,7 @@ def test_a_sitting(terminal, write_log, cli):
 
     again = terminal(log)
     assert "1 left" in again.screen
-    assert f"run · {first}" not in again.screen
+    assert f"{first} in run" not in again.screen
 
 
 def test_a_group_is_decided_at_once_or_allowed(terminal, write_log):

@@ -36,14 +36,13 @@ class CardScreen:
         return [self._heading(console, decided), *body, *[Text()] * (room - len(body)), *bottom]
 
     def _heading(self, console: Console, decided: int) -> Text:
-        label, detail = self.card.run, self.card.detail
-        if detail:
-            label = wording.exchange_label(label, detail.id, detail.scope, detail.repeat)
-        heading = _line(label, "bold")
+        detail = self.card.detail
+        label = wording.exchange_label(None, detail.id, detail.scope, detail.repeat) if detail else "the whole run"
+        heading = Text.assemble(_line(label, "bold"), " ", _line(f"in {self.card.run}", "dim"))
         risk = f"  risk {detail.risk:.2f}" if detail and detail.risk is not None else ""
         progress = f"{risk}  {decided:,} decided, {self.card.left:,} left"
         heading.truncate(max(console.width - len(progress), 1), overflow="ellipsis", pad=True)
-        return heading.append(progress, "not bold dim")
+        return heading.append(progress, "dim")
 
     def _keys(self) -> list[dict[str, str]]:
         card, verbs = self.card, {"c": "confirm", "d": "dismiss", "s": "skip"}
