@@ -1,7 +1,7 @@
 """The result of an audit."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +14,7 @@ from retrolint.auditing.details import Detail, add_evidence
 from retrolint.auditing.floors import Floor
 from retrolint.auditing.measures import Values, run_values
 from retrolint.auditing.summary import RunSummary, summarise
+from retrolint.auditing.workers import Workers
 from retrolint.auditing.workspace import Workspace
 from retrolint.checks.run_view import RunView
 from retrolint.model.errors import RetrolintError
@@ -23,6 +24,7 @@ from retrolint.store.runs import Run, list_runs
 
 FailOn = Literal["error", "warning", "note", "never"]
 
+_PAGE_CHARS = 64_000_000
 _SEVERITY = pl.Enum(SEVERITIES)
 _DETAIL_COLUMNS = ["run", "position", "id", "scope", "repeat", "outcome", "unchecked", "risk", "suspect"]
 _FINDING_COLUMNS = 'key, rule, severity, start, "end", text, message, evidence'
@@ -151,8 +153,18 @@ class Audit:
         with self.opened():
             for run in self.runs:
                 if len(chosen := rows.filter(run=run.name).select(_DETAIL_COLUMNS).sort("position")):
-                    details |= {(run.name, one.position): one for one in self._details(run, chosen, with_bodies)}
+                    found = self._details(run, chosen, Workers(jobs=1), with_bodies)
+                    details |= {(run.name, detail.position): detail for detail in found}
         return [details[place] for place in rows.select("run", "position").iter_rows()]
+
+    def all_details(self) -> Generator[Detail, None, None]:
+        """Every exchange, in order and in bounded memory."""
+        page = (pl.col("context_chars") + 4_000).cum_sum() // _PAGE_CHARS
+        with self.opened(), Workers(self.workspace.jobs) as workers:
+            for run in self.runs:
+                rows = self.exchanges.filter(run=run.name).select(*_DETAIL_COLUMNS, page=page)
+                for chosen in rows.partition_by("page", include_key=False):
+                    yield from self._details(run, chosen, workers)
 
     def view(self, run: Run) -> RunView:
         return RunView(self.workspace.store, run.run_id, run.name)
@@ -169,7 +181,7 @@ class Audit:
         measured = any(summary.packs or any(m.n for m in summary.measures.values()) for summary in self.summaries)
         return not measured and self.flags["position"].drop_nulls().is_empty()
 
-    def _details(self, run: Run, rows: pl.DataFrame, with_bodies: bool) -> list[Detail]:
+    def _details(self, run: Run, rows: pl.DataFrame, workers: Workers, with_bodies: bool = False) -> list[Detail]:
         findings = defaultdict(list)
         for finding in self._finding_objects(run, "position IN (FROM wanted)", wanted=rows.select("position")):
             findings[finding.position].append(finding)
@@ -178,7 +190,7 @@ class Audit:
             Detail(**row, exchange=exchange, findings=findings[position])
             for row, (position, exchange) in zip(rows.iter_rows(named=True), exchanges, strict=True)
         ]
-        add_evidence(details, self.view(run), self.workspace.ruleset)
+        add_evidence(details, self.view(run), self.workspace.ruleset, workers)
         return details
 
     def _summarise(self, run: Run) -> RunSummary:

@@ -1,16 +1,19 @@
 """Exchanges with their findings and evidence, for showing."""
 
-from collections import defaultdict
+from functools import partial
+from itertools import chain
 
 from msgspec import Struct
 
+from retrolint.auditing.workers import Workers
 from retrolint.checks.evidence import nearest
 from retrolint.checks.ruleset import Ruleset
 from retrolint.checks.run_view import RunView
 from retrolint.model.exchange import Exchange
-from retrolint.model.finding import Finding, Outcome
+from retrolint.model.finding import Finding, Outcome, Passage
 
 _ABOUT_THE_CONTEXT = ("grounding/", "citations/misplaced")
+_AT_A_TIME = 400
 
 
 class Detail(Struct, kw_only=True):
@@ -34,13 +37,17 @@ class Item(Struct):
     ruleset: Ruleset
 
 
-def add_evidence(details: list[Detail], run: RunView, ruleset: Ruleset) -> None:
+def add_evidence(details: list[Detail], run: RunView, ruleset: Ruleset, workers: Workers) -> None:
     """Fills in the evidence that is too costly to find for findings that nobody looks at."""
-    by_rule: defaultdict[str, list[tuple[Exchange, Finding]]] = defaultdict(list)
-    for detail in details:
-        for finding in detail.findings:
-            if finding.rule.startswith(_ABOUT_THE_CONTEXT) and (passage := nearest(detail.exchange, finding)):
-                finding.evidence["nearest"] = passage
-            by_rule[finding.rule].append((detail.exchange, finding))
-    for rule, shown in by_rule.items():
-        ruleset.checks[rule].explain(run, shown)
+    shown = [(detail.exchange, finding) for detail in details for finding in detail.findings]
+    located = [(exchange, finding) for exchange, finding in shown if finding.rule.startswith(_ABOUT_THE_CONTEXT)]
+    calls = (partial(_nearest, located[at : at + _AT_A_TIME]) for at in range(0, len(located), _AT_A_TIME))
+    for (_, finding), passage in zip(located, chain.from_iterable(workers.run(calls)), strict=True):
+        if passage:
+            finding.evidence["nearest"] = passage
+    for rule in dict.fromkeys(finding.rule for _, finding in shown):
+        ruleset.checks[rule].explain(run, [(exchange, finding) for exchange, finding in shown if finding.rule == rule])
+
+
+def _nearest(findings: list[tuple[Exchange, Finding]]) -> list[Passage | None]:
+    return [nearest(exchange, finding) for exchange, finding in findings]

@@ -1,16 +1,15 @@
-"""An audit as one JSON object, written a page of exchanges at a time."""
+"""An audit as one JSON object, written an exchange at a time."""
 
+from contextlib import closing
 from typing import Any, BinaryIO
 
 import msgspec
-import polars as pl
 
 from retrolint.auditing.audit import Audit
 from retrolint.auditing.details import Detail
 from retrolint.model.finding import Finding
 from retrolint.render.formats import ReportOptions
 
-_PAGE_CHARS = 48_000_000
 _TERMS = 100
 
 
@@ -30,12 +29,9 @@ def write(audit: Audit, out: BinaryIO, options: ReportOptions) -> None:
             "problems": audit.workspace.problems,
         }
         out.write(msgspec.json.encode(head)[:-1] + b',"exchanges":[')
-        separator = b"\n"
-        page = (pl.col("context_chars") + 4_000).cum_sum() // _PAGE_CHARS
-        for rows in audit.exchanges.with_columns(page=page).partition_by("page"):
-            for detail in audit.details(rows):
-                out.write(separator + msgspec.json.encode(exchange_object(detail, options)))
-                separator = b",\n"
+        with closing(audit.all_details()) as details:
+            for index, detail in enumerate(details):
+                out.write((b",\n" if index else b"\n") + msgspec.json.encode(exchange_object(detail, options)))
     out.write(b"\n]}\n")
 
 
