@@ -53,6 +53,19 @@ def test_a_run_of_failed_calls_has_no_corrected_score(cli, write_log):
     assert "says nothing about the model" in cli("audit", write_log(graded(2, "", 0, error="down"))).out
 
 
+def test_a_failed_reply_that_mentions_the_gold_is_counted_and_not_corrected(audit):
+    result = audit([{"question": "Which river?", "answer": "It lies on the Oder.", "expected": "Oder", "score": 0}])
+    assert rules(result) == []
+    assert section(result)["score"]["still_failing"] == {"gives-the-gold": 1}
+
+
+def test_a_canned_reply_may_vary_in_case_and_follow_a_long_template(audit):
+    asked = ["Who sculpted David?", "How tall is Etna?", "What do owls eat?", "Where is Goa?"]
+    replies = ["Please hold the line.", "please hold the line", "Please hold the line!\n", "Please hold the line."]
+    records = [{"question": q + " Be brief and kind." * 60, "answer": a} for q, a in zip(asked, replies, strict=True)]
+    assert [e["findings"][0]["text"] for e in audit(records)["exchanges"]] == replies
+
+
 def test_a_metric_is_no_grade(audit):
     records = graded(1, "[7,9]", None, scores={"faithfulness": 0}) + graded(1, "[1]", None, scores={"f1": 1})
     assert rules(audit(records)) == []

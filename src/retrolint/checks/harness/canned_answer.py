@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Any
 
+import polars as pl
 from msgspec import Meta
 
 from retrolint.checks.base import Check, Options
@@ -21,7 +22,7 @@ from retrolint.text.languages import language_of
 # A reply that is right is not canned, however often it is given.
 _REPEATED = """
 WITH replies AS (
-    SELECT position, hash(answer) AS reply, question_hash,
+    SELECT position, question_hash, hash(if(strlen(answer) < 200, lower(trim(answer, E' \\n.!')), answer)) AS reply,
            coalesce({grade}, measures['matches_gold']) AS grade
     FROM records JOIN results USING (run_id, position)
     WHERE run_id = $run_id AND outcome = 'answered' AND question_hash IS NOT NULL AND NOT {failed})
@@ -56,24 +57,34 @@ class CannedAnswer(Check[CannedOptions]):
             if len(positions) >= self.options.min_questions:
                 sample = dict(run.exchanges(positions[:: -(-len(positions) // _SAMPLE)]))
                 if not _is_label(list(sample.values()), group, is_classification):
-                    yield from self._flag(positions, sample)
+                    yield from self._flag(_openings(run, positions), sample)
 
-    def _flag(self, positions: list[int], sample: dict[int, Exchange]) -> Iterator[Finding]:
+    def _flag(self, answers: dict[int, str], sample: dict[int, Exchange]) -> Iterator[Finding]:
         answer = next(iter(sample.values())).answer or ""
         topic = _stems(answer[:_QUESTION_CHARS])
-        asked = {at: _stems((exchange.question or "")[-_QUESTION_CHARS:]) for at, exchange in sample.items()}
+        asked = {at: _stems(_ends(exchange.question or "")) for at, exchange in sample.items()}
         on_topic = {at for at, stems in asked.items() if _speaks_to(topic, stems)}
         unrelated = _unrelated({at: stems for at, stems in asked.items() if at not in on_topic})
         if len(unrelated) < self.options.min_questions or len(on_topic) * 2 > len(sample):
             return
-        flagged = [position for position in positions if position not in on_topic]
+        flagged = [position for position in answers if position not in on_topic]
         message = f"The same reply is given {len(flagged):,} times, to unrelated questions."
         for position in flagged:
             others = [sample[other] for other in unrelated[:3] if other != position][:2]
             details = [f"Also to {other.id}: {shortened((other.question or '')[-120:])}" for other in others]
-            finding = self.finding(message, answer, (0, min(len(answer), 200)), details=details)
+            own = answers[position]
+            finding = self.finding(message, own, (0, len(own)), details=details)
             finding.position = position
             yield finding
+
+
+def _openings(run: RunView, positions: list[int]) -> dict[int, str]:
+    rows = run.query(
+        """SELECT position, left(answer, 200) FROM records SEMI JOIN wanted USING (position)
+           WHERE run_id = $run_id ORDER BY position""",
+        wanted=pl.DataFrame({"position": positions}),
+    )
+    return dict(rows.iter_rows())
 
 
 def _is_label(sample: list[Exchange], group: dict[str, Any], is_classification: bool) -> bool:
@@ -87,6 +98,11 @@ def _is_label(sample: list[Exchange], group: dict[str, Any], is_classification: 
         return True
     prompt = " ".join([sample[0].question or "", *(context.text for context in sample[0].contexts)])
     return b" %s " % key(reply) in b" %s " % b" ".join(words(prompt)) and bool(key(reply))
+
+
+def _ends(prompt: str) -> str:
+    """A question stands before its passages, or after them."""
+    return f"{prompt[:_QUESTION_CHARS]} {prompt[_QUESTION_CHARS:][-_QUESTION_CHARS:]}"
 
 
 def _stems(text: str) -> set[bytes]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from typing import Literal
 
 from retrolint.checks.harness.contradiction import is_rounding
@@ -49,12 +50,17 @@ def _of_number(answer: str, gold: str, value: float, question: str) -> Mention:
         return "wrong" if not inside else "contradicts" if len(found) == 1 and not found[0].unit else "doubtful"
     if _ALTERNATIVES.search(answer[-40:]):
         return "undecided"
+    if not is_gold(found[-1]) and not _gives_as_its_own(found, is_gold, answer, question):
+        return "undecided"
+    return "doubtful" if _is_denied(_words(answer), _words(gold)) else "mentioned"
+
+
+def _gives_as_its_own(found: list[Number], is_gold: Callable[[Number], bool], answer: str, question: str) -> bool:
+    """Of the numbers that the question does not have, the gold is the last, or opens the reply."""
     asked = {number.value for number in numbers(question)}
     new = [number for number in found if number.value not in asked] or found
     opening_end = next(iter(sentences(answer)), (0, 0))[1]
-    if is_gold(new[-1]) or is_gold(found[-1]) or (is_gold(new[0]) and new[0].start < opening_end):
-        return "doubtful" if _is_denied(_words(answer), _words(gold)) else "mentioned"
-    return "undecided"
+    return is_gold(new[-1]) or (is_gold(new[0]) and new[0].start < opening_end)
 
 
 def _of_words(answer: str, gold: str) -> Mention:

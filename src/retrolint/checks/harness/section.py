@@ -8,7 +8,8 @@ from retrolint.checks.harness.grades import Grade
 from retrolint.checks.harness.ledger import PASS_MARK, flagged
 
 _CAUSES = ("transport-error", "format-mismatch", "false-pass", "ungraded")
-_SUSPECTS = ("truncated", "empty", "invalid-output", "canned-answer")
+_SUSPECTS = {rule: flagged(rule) for rule in ("truncated", "empty", "invalid-output", "canned-answer")}
+_SUSPECTS["gives-the-gold"] = (pl.col("matched") == 1) & pl.col("answerable").fill_null(True)
 _SPLIT = ("correct", "abstained", "confidently_wrong", "unfinished")
 _MOST_TAGS = 40
 
@@ -23,7 +24,7 @@ def score(ledger: pl.DataFrame, grade: Grade | None) -> dict[str, Any] | None:
         "stored": stored if stored["n"] else None,
         "corrected": corrected if corrected["n"] else None,
         "waterfall": _waterfall(ledger),
-        "still_failing": {rule: count for rule in _SUSPECTS if (count := len(failing.filter(flagged(rule))))},
+        "still_failing": {name: count for name, rows in _SUSPECTS.items() if (count := len(failing.filter(rows)))},
     }
 
 

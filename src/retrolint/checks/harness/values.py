@@ -5,6 +5,7 @@ import json
 import re
 import unicodedata
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from retrolint.text.languages import language
@@ -16,6 +17,7 @@ _NUMBER = re.compile(
     r"(?P<sign>[-+]?)(?P<currency>[$€£¥]?) ?(?P<digits>-?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)?|\.\d+)"
     r"(?:[eE][-+]?\d{1,2})?)(?:\s?/\s?(?P<divisor>[1-9]\d*))?\s?(?P<percent>%| percent)?"
 )
+_WORDS = re.compile(r"[A-Za-z -]{3,40}")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
 _CHOICE = re.compile(r"(?i:option |choice )?[(\[]?([A-Ja-j])[)\]]?")
 _OPTION = re.compile(r"(?:^[ \t]*\(?|\s\(|\s(?=[A-J]\)))([A-J1-9])[).:][ \t]+", re.MULTILINE)
@@ -43,13 +45,16 @@ def _plain(text: str) -> str:
 
 def quantity(text: str) -> Quantity | None:
     """A leading zero makes a code, such as 0101, and not a number."""
-    if not text or len(text) > _LONGEST_NUMBER:
-        return None
+    return _quantity(text) if 0 < len(text) <= _LONGEST_NUMBER else None
+
+
+@lru_cache(maxsize=4096)
+def _quantity(text: str) -> Quantity | None:
     if found := _NUMBER.fullmatch(_LATEX_FRACTION.sub(r"\1/\2", _plain(text)).replace("\\", "")):
         value = Fraction(found["digits"].replace(",", "")) / int(found["divisor"] or 1)
         sign = -1 if found["sign"] == "-" else 1
         return Quantity(sign * value, found["currency"], bool(found["percent"]), bool(found["divisor"]))
-    if len(text) < 40 and text[0].isalpha():
+    if _WORDS.fullmatch(text):
         for number in numbers(text, language("en")):
             if (number.start, number.end, number.kind, number.unit) == (0, len(text), "cardinal", None):
                 return Quantity(Fraction(str(number.value)))
