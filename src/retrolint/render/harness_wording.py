@@ -17,7 +17,13 @@ SPLIT = {
     "confidently_wrong": "confidently wrong",
     "unfinished": "empty or cut off",
 }
-_SUSPECTS = {"truncated": "cut off", "empty": "empty", "invalid-output": "invalid output", "canned-answer": "canned", "gives-the-gold": "with the gold among other words"}
+_SUSPECTS = {
+    "truncated": "cut off",
+    "empty": "empty",
+    "invalid-output": "invalid output",
+    "canned-answer": "canned",
+    "gives-the-gold": "with the gold among other words",
+}
 
 
 def tally(step: dict[str, Any]) -> str:
