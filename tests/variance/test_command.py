@@ -7,6 +7,7 @@ from records import chat
 import retrolint
 
 RECORDED = Path(__file__).parents[2] / "samples" / "recorded"
+QUICK = ("--select", "reproducibility/unpinned")
 
 
 def run(draw, items=40, prompt="Question {}", **params):
@@ -30,7 +31,8 @@ def logs(write_log):
 
 @pytest.fixture
 def variance(cli, logs):
-    return lambda *runs, args=(): cli("variance", *logs(*runs), *args, "--format", "json", status=0).json
+    """Unless other `args` are given, no rule computes measures, which keeps the tests quick."""
+    return lambda *runs, args=QUICK: cli("variance", *logs(*runs), *args, "--format", "json", status=0).json
 
 
 def groups(result):
@@ -151,7 +153,7 @@ def test_volatile_text_can_be_disregarded(variance):
     apart = variance(*runs)
     assert groups(apart) == [0, 1, 2]
     assert apart["measures"]["score"]["components"]["sampling"] is apart["measures"]["score"]["noise"] is None
-    assert groups(variance(*runs, args=["--volatile", r"\d\d:\d\d"])) == [0, 0, 0]
+    assert groups(variance(*runs, args=[*QUICK, "--volatile", r"\d\d:\d\d"])) == [0, 0, 0]
 
 
 def test_later_turns_are_repeats_though_the_model_said_other_things_before(variance):
@@ -210,12 +212,12 @@ def test_scores_alone_are_enough(variance):
         ([run(0)], [], "No item was answered more than once"),
         ([run(0), run(1)], ["--measure", "scor"], "Did you mean 'score'?"),
         ([run(0), run(1)], ["--detect", "0"], "--detect takes a change above 0"),
-        ([run(0), run(1)], ["--volatile", "("], "not a regular expression"),
+        ([run(0), run(1)], ["--volatile", "("], "--volatile: "),
         ([[r | {"id": "session"} for r in run(0, items=250)]], [], "These are not repeats"),
     ],
 )
 def test_what_cannot_be_analysed_is_refused(cli, logs, runs, args, message):
-    assert message in cli("variance", *logs(*runs), *args, status=2).err
+    assert message in cli("variance", *logs(*runs), *QUICK, *args, status=2).err
 
 
 @pytest.mark.parametrize(
@@ -229,7 +231,7 @@ def test_what_cannot_be_analysed_is_refused(cli, logs, runs, args, message):
     ],
 )
 def test_the_text_says_what_was_found(cli, logs, runs, sentence):
-    assert sentence in cli("variance", *logs(*runs), status=0).out
+    assert sentence in cli("variance", *logs(*runs), *QUICK, status=0).out
 
 
 def test_the_recorded_seeds_are_one_configuration_and_the_wide_run_another():
@@ -260,5 +262,19 @@ def test_what_a_retriever_found_is_its_answer(variance):
         hits = [{"id": id, "text": f"Note {id}."} for id in ids]
         return [{"id": f"q{n}", "question": f"Query {n}", "contexts": hits, "expected_ids": ["a"]} for n in range(3)]
 
-    result = variance(found("a", "b"), found("b", "a"))
+    result = variance(found("a", "b"), found("b", "a"), args=())
     assert (groups(result), result["measures"]["mrr"]["per_run"]) == ([0, 0], [1, 0.5])
+
+
+def test_a_steady_configuration_does_not_dilute_a_noisy_one(variance):
+    noisy = [run(n, temperature=1) for n in range(3)]
+    result = variance(run(0), run(0), run(0), *noisy)
+    assert result["measures"]["score"]["noise"] == variance(*noisy)["measures"]["score"]["noise"]
+    assert "configuration B" in result["summary"]
+
+
+def test_reworded_prompts_without_ids_are_another_configuration(variance):
+    reworded = [[r | {"score": r["score"] + 3} for r in run(n, prompt="Briefly: question {}")] for n in (2, 3)]
+    result = variance(*(without("id", records) for records in (run(0), run(1), *reworded)))
+    assert (groups(result), result["missing"]) == ([0, 0, 1, 1], 0)
+    assert result["measures"]["score"]["shares"]["configuration"] > 0.9

@@ -24,9 +24,11 @@ def headline(result: Variance) -> str:
     name, spread = result.primary, result.measures[result.primary]
     if spread.noise is None:
         return f"Nothing was repeated under one configuration, so the noise in {name} is unknown."
-    within = " of one configuration" if len(result.configurations) > 1 else ""
+    several = len(result.configurations) > 1
     if not spread.noise.swing:
-        return f"No item's {name} changed between repeats{within}."
+        return f"No item's {name} changed between repeats{' of one configuration' * several}."
+    noisiest = [one.noise for one in spread.by_configuration].index(spread.noise)
+    within = f" of configuration {result.configurations[noisiest].name}" if several else ""
     return f"Two single runs{within} can differ by ±{figure(spread.noise.swing)} in {name} by chance alone (95%)."
 
 
@@ -68,7 +70,7 @@ def flips(name: str, spread: Spread) -> str | None:
 
 
 def run_shift(spread: Spread) -> str | None:
-    p = spread.noise and spread.noise.run_shift_p
+    p = spread.noise.run_shift_p if spread.noise else None
     if p is None or p > ALPHA:
         return None
     shown = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

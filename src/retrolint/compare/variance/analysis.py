@@ -31,7 +31,7 @@ def analyse(audit: Audit, measure: str | None, changes: Sequence[float], volatil
     configurations = describe_configurations(store, cells, names)
     usable = cells.filter(~pl.col("failed"), ~pl.col("stray"))
     answers = by_item(usable, "answer")
-    layout = Layout(_item_labels(cells, answers), len(names), len(configurations))
+    layout = Layout(_item_labels(cells, answers), [len(one.runs) for one in configurations])
     measures = spreads(audit, usable, layout, changes)
     agreed = agreement(answers)
     result = Variance(
@@ -43,7 +43,7 @@ def analyse(audit: Audit, measure: str | None, changes: Sequence[float], volatil
         answers=agreed,
         outcomes=agreement(by_item(usable.filter(pl.col("outcome") != "not-stored"), "outcome")),
         most_varied=_most_varied(answers, layout),
-        missing=len(layout.items) * len(names) - len(cells),
+        missing=layout.missing(cells),
         errors=int(cells["failed"].sum()),
         stray_requests=int(cells["stray"].sum()),
         primary=_primary(measure, measures, audit),

@@ -39,7 +39,7 @@ class TwoWay:
         nodes = self.item_count + self.column_count
         links = sparse.coo_array((np.ones(self.size), (self.items, self.item_count + self.columns)), (nodes, nodes))
         # Columns that share no item, even by way of others, cannot be compared.
-        islands = int(connected_components(links, directed=False, return_labels=False))
+        islands = int(connected_components(links, directed=False)[0])
         self.item_freedom, self.column_freedom = self.item_count - islands, self.column_count - islands
         self.freedom = self.size - nodes + islands
 

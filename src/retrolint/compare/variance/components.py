@@ -135,6 +135,9 @@ def across_configurations(pooled: Repeats, each: list[Repeats]) -> Components:
     table = TwoWay(means(cells, seen.values), seen.item[first], configuration)
     result = pooled.components()
     if (residual := table.residual_variance) is None:  # the configurations have no items in common
+        if not table.column_freedom and result.item is not None:
+            chance = (result.item + (result.sampling or 0.0)) * float(np.mean(1 / np.bincount(configuration)))
+            result.configuration = pooled.clean(float(means(configuration, table.values).var(ddof=1)) - chance)
         return result
     result.item = pooled.clean(table.item_variance(residual))
     main_effect = table.column_variance(residual) or 0.0

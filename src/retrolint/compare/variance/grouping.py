@@ -26,10 +26,11 @@ class _Group:
     setups: set[int]
     revision: str | None
 
-    def admits(self, items: NDArray[np.int64], requests: NDArray[np.uint64], setups: set[int]) -> bool:
-        known = self.requests[items]
+    def admits(self, cells: pl.DataFrame) -> bool:
+        known, requests = self.requests[cells["item"].to_numpy()], cells["request"].to_numpy()
         if not (shared := np.count_nonzero(known)):
-            return setups <= self.setups
+            # Other ids are another shard of the items. Without ids, other prompts may be the same items reworded.
+            return cells["by_id"].all() and set(cells["setup"].unique()) <= self.setups
         return bool(np.count_nonzero((known != 0) & (known != requests)) <= _STRAY_SHARE * shared)
 
 
@@ -58,7 +59,7 @@ def _join(groups: list[_Group], cells: pl.DataFrame, size: int) -> int:
     revision = cells["revision"].drop_nulls().mode().sort().first()
     assert revision is None or isinstance(revision, str)
     for index, group in enumerate(groups):
-        if len({revision, group.revision} - {None}) < 2 and group.admits(items, requests, setups):
+        if len({revision, group.revision} - {None}) < 2 and group.admits(cells):
             group.requests[items] = np.where(group.requests[items] == 0, requests, group.requests[items])
             group.revision = group.revision or revision
             return index
@@ -86,7 +87,7 @@ def describe_configurations(store: Store, cells: pl.DataFrame, names: list[str])
 def _differences(store: Store, parts: list[pl.DataFrame]) -> list[dict[str, str]]:
     settings = [_settings(part) for part in parts]
     inputs = pl.concat(parts).filter(~pl.col("failed"), ~pl.col("stray")).group_by("item").agg(pl.n_unique("input"))
-    if (inputs["input"] > 1).any():
+    if (inputs["input"] > 1).any() or len({str(own) for own in settings}) < len(parts):
         sizes = [float(part["context_chars"].to_numpy().mean()) for part in parts]
         for own, part, size in zip(settings, parts, sizes, strict=True):
             sample = part.filter(run_id=part["run_id"][0]).unique("input", keep="first").sort("input").head(SAMPLE)

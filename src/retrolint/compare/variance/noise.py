@@ -23,10 +23,10 @@ def default_changes(repeats: Repeats) -> list[float]:
 
 
 def expected_noise(repeats: Repeats, changes: Sequence[float]) -> Noise | None:
-    """For a run of all the items."""
+    """For a run of all the items, in one configuration."""
     if repeats.sampling is None:
         return None
-    items = repeats.table.item_count / len(np.unique(repeats.seen.configuration))
+    items = repeats.table.item_count
     sampling, shift = repeats.sampling * repeats.design_effect, repeats.run_shift or 0.0
     between_runs = 2 * (shift + sampling / items)
     # A few runs often show a small shift by chance, and that must not rule out adding items.

@@ -75,13 +75,13 @@ class Spread(Struct, kw_only=True):
     per_run: list[float | None]  # aligned with `Variance.runs`, like `n` and `bands`
     n: list[int]
     bands: list[tuple[float, float] | None]  # where sampling alone would put that run's mean, 95% of the time
-    missing: int  # pairs of an item and a replicate that have no value
+    missing: int  # pairs of an item and a replicate of one configuration that have no value
     repeated_items: int  # with two values or more in one configuration
     flipping_items: int  # of those, the ones whose value is not always the same
     agreement: float | None  # the chance that two repeats of an item have the same value
     components: Components
     shares: Components  # the same, as parts of 1
-    noise: Noise | None  # pooled over the configurations
+    noise: Noise | None  # of the noisiest configuration
     by_configuration: list[ConfigurationSpread]  # aligned with `Variance.configurations`
     flakiest: list[FlakyItem]
 
@@ -112,7 +112,7 @@ class Variance(Struct, kw_only=True):
     answers: Agreement  # byte for byte
     outcomes: Agreement  # answered, abstained, called a tool or said nothing
     most_varied: list[VaryingItem]  # by their answers, which needs no measure
-    missing: int  # pairs of an item and a replicate that have no exchange
+    missing: int  # pairs of an item and a replicate of one configuration that have no exchange
     errors: int  # failed calls, which are left out
     stray_requests: int  # left out because they differ from the rest of their configuration
     primary: str | None  # the measure to show first

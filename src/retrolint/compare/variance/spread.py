@@ -22,8 +22,15 @@ class Layout:
     """What all measures share."""
 
     items: pl.DataFrame  # row n has the `id`, `scope`, `cluster` and `distinct_answers` of item n
-    replicates: int
-    configurations: int
+    passes: list[int]  # how many replicates each configuration has
+
+    @property
+    def replicates(self) -> int:
+        return sum(self.passes)
+
+    def missing(self, cells: pl.DataFrame) -> int:
+        items = cells.group_by("configuration").agg(pl.n_unique("item")).iter_rows()
+        return int(sum(self.passes[configuration] * count for configuration, count in items)) - len(cells)
 
     def label(self, item: int) -> dict[str, Any]:
         return self.items.drop("cluster").row(item, named=True)
@@ -41,20 +48,22 @@ def spread(cells: pl.DataFrame, better: str, layout: Layout, changes: Sequence[f
     totals = np.bincount(seen.replicate, seen.values, layout.replicates)
     found = {replicate: band for one in each.values() for replicate, band in bands(one).items()}
     agreed = agreement(by_item(cells, "value"))
+    within = [_within(each.get(index), changes) for index in range(len(layout.passes))]
     return Spread(
         better=better,
         mean=tidy(seen.values.mean()),
         per_run=[tidy(total / count) if count else None for total, count in zip(totals, counts, strict=True)],
         n=counts,
         bands=[found.get(replicate) for replicate in range(layout.replicates)],
-        missing=cells["item"].n_unique() * layout.replicates - len(cells),
+        missing=layout.missing(cells),
         repeated_items=agreed.items,
         flipping_items=agreed.items - agreed.unanimous,
         agreement=agreed.pairwise,
         components=components,
         shares=shares(components),
-        noise=expected_noise(pooled, changes),
-        by_configuration=[_within(each.get(index), changes) for index in range(layout.configurations)],
+        # An average would promise too little noise for one configuration, and too much for another.
+        noise=max((one.noise for one in within if one.noise), key=lambda noise: noise.swing, default=None),
+        by_configuration=within,
         flakiest=_flakiest(cells, layout),
     )
 

@@ -108,6 +108,7 @@ def _print_plans(console: Console, spread: Spread) -> None:
 
 
 def _print_items(console: Console, result: Variance, spread: Spread | None, limit: int) -> None:
+    rows: list[Row]
     if spread and (flaky := spread.flakiest[:limit]):
         rows = [
             [
