@@ -15,11 +15,12 @@ from retrolint.render.html.excerpts import stretches
 
 _FILE_BYTES = 18_500_000  # for the list and the details together
 _LIST_ROW_BYTES = 40
-# Work is counted in characters of context to read and search.
-_ROW_WORK, _FINDING_WORK = 1_500, 500
-_WORK_FOR_ALL = 40_000_000  # an audit within this is shown whole
-_WORK_FOR_SOME = 12_000_000
-_PAGE_WORK = 12_000_000
+_MOST_LIST_BYTES = 7_000_000
+# Budgets of time: characters of context to read, and work, where a row or a finding counts as this many characters.
+_ROW_WORK, _FINDING_WORK = 2_000, 3_000
+_FOR_ALL = {"context_chars": 25_000_000, "work": 70_000_000}  # an audit within these is shown whole
+_FOR_SOME = {"context_chars": 6_500_000, "work": 16_000_000}
+_PAGE_WORK = _FOR_ALL["work"]
 _CONTEXT_BYTES = 12_000_000  # shared out among the exchanges; longer contexts are cut
 _LEAST_CONTEXT = 12_000
 
@@ -42,7 +43,7 @@ def embed_details(audit: Audit, rows: pl.DataFrame, options: ReportOptions) -> D
     """`rows` are those of the list. A `limit` replaces the budgets of time and size."""
     chosen = _chosen(rows, options.limit)
     allowance = max(_CONTEXT_BYTES // max(len(chosen), 1), _LEAST_CONTEXT)
-    room = _FILE_BYTES - min(len(rows) * _LIST_ROW_BYTES + int(rows["id"].str.len_bytes().sum()), 7_000_000)
+    room = _FILE_BYTES - min(len(rows) * _LIST_ROW_BYTES + int(rows["id"].str.len_bytes().sum()), _MOST_LIST_BYTES)
     details = Details()
     for row, rank, detail in _loaded(audit, chosen):
         texts_before = len(details.texts)
@@ -63,16 +64,20 @@ def _chosen(rows: pl.DataFrame, limit: int | None) -> pl.DataFrame:
     )
     if limit is not None:
         return rows.head(limit)
-    if rows["work"].sum() <= _WORK_FOR_ALL:
+    if all(rows[cost].sum() <= most for cost, most in _FOR_ALL.items()):
         return rows
     if rows["scope"].is_not_null().any():  # the scopes of an item are shown together
         rows = rows.sort(pl.min("row").over("run", "id", "repeat"), maintain_order=True)
-    return rows.filter(pl.col("work").cum_sum() - pl.col("work") < _WORK_FOR_SOME)
+    return rows.filter(*(_before(cost) < most for cost, most in _FOR_SOME.items()))
+
+
+def _before(cost: str) -> pl.Expr:
+    """What the rows above each row cost, so that the first always fits."""
+    return pl.col(cost).cum_sum() - pl.col(cost)
 
 
 def _loaded(audit: Audit, rows: pl.DataFrame) -> Iterator[tuple[int, int | None, Detail]]:
-    page = (pl.col("work").cum_sum() - pl.col("work")) // _PAGE_WORK
-    for part in rows.with_columns(page=page).partition_by("page"):
+    for part in rows.with_columns(page=_before("work") // _PAGE_WORK).partition_by("page"):
         yield from zip(part["row"], part["rank"], audit.details(part), strict=True)
 
 

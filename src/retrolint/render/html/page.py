@@ -48,6 +48,7 @@ def _environment() -> jinja2.Environment:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: visible(value) if type(value) is str else value,
+        optimized=False,  # a template is rendered once, so compiling it is most of the cost
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -1,0 +1,83 @@
+"""How the audit report shows one exchange."""
+
+import pytest
+
+from records import rag
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+MARKUP = "</script><!--<script><img src=x onerror=console.error('ran')><b id=injected>\u2028&amp;"
+FILLER = "Gulls 🐦 circle over the grey water while the tide goes out.\n"
+
+
+def test_spans_are_exact_after_astral_characters_and_a_click_finds_the_evidence(report):
+    context = f"{FILLER * 200}The harbour light stands 31 metres tall.\n{FILLER * 200}Its keeper was Okafor."
+    answer = "🌊🌊 Its keeper was Wendeline Okafor. 𝒜 The harbour light stands 47 metres tall."
+    page = report([rag("q", context, answer)], "--select", "grounding/entity", "--select", "grounding/number")
+    expect(page.locator(".answer mark")).to_have_text(["Wendeline", "47"])
+    page.locator(".answer mark", has_text="47").click()
+    expect(page.locator(".given .evidence")).to_have_text("31")
+    expect(page.locator(".given .evidence")).to_be_in_viewport()
+
+
+def test_a_cut_context_keeps_its_evidence_and_says_what_is_missing(report, monkeypatch):
+    monkeypatch.setattr("retrolint.render.html.details._CONTEXT_BYTES", 0)
+    context = f"{FILLER * 400}The harbour light stands 31 metres tall.\n{FILLER * 400}"
+    page = report([rag("q", context, "The harbour light stands 47 metres tall.")], "--select", "grounding/number")
+    expect(page.locator(".given .evidence")).to_have_text("31")
+    gaps = page.locator(".gap").all_text_contents()
+    shown = len(page.locator(".source .text").first.text_content()) - sum(map(len, gaps))
+    assert len(gaps) == 2
+    assert shown + sum(int(gap.split()[0].replace(",", "")) for gap in gaps) == len(context)
+
+
+def test_payload_markup_stays_text(report):
+    source = {"text": f"The light stands 31 metres tall. {MARKUP}", "id": MARKUP, "url": "javascript:alert(1)"}
+    record = {
+        "id": MARKUP,
+        "question": MARKUP,
+        "contexts": [source],
+        "answer": f"The light stands 47 metres tall. {MARKUP}\u202e",
+        "citations": ["javascript:alert(2)", {"url": "https://example.org/light", "title": MARKUP}],
+        "program": {"code": MARKUP, "output": MARKUP},
+        "scores": {MARKUP: 1},
+    }
+    page = report([record | {"scope": scope, "tags": [scope], "model": scope} for scope in (MARKUP, "plain")])
+    assert page.locator(".answer").text_content() == f"The light stands 47 metres tall. {MARKUP}\ufffd"
+    expect(page.locator("#exchange")).to_contain_text("javascript:alert(2)")
+    expect(page.locator("img, #injected")).to_have_count(0)
+    expect(page.locator("script")).to_have_count(2)
+    links = page.locator("a").evaluate_all("links => links.map((link) => link.getAttribute('href'))")
+    assert {link for link in links if not link.startswith("#")} == {"https://example.org/light"}
+    page.locator(".scope").last.click()
+    page.reload()
+    expect(page.locator(".scope").last).to_have_attribute("aria-current", "true")
+
+
+def test_scopes_stand_side_by_side(report):
+    answers = {"north": "It stands 31 metres tall.", "south": "The notes do not say."}
+    page = report([rag("q", "It stands 31 metres tall.", answer, scope=scope) for scope, answer in answers.items()])
+    expect(page.locator(".scope p")).to_have_text(list(answers.values()))
+    north, south = (card.bounding_box() for card in page.locator(".scope").all())
+    assert north["y"] == south["y"]
+    page.get_by_label("Scope", exact=True).select_option("south")
+    expect(page.locator(".row b")).to_have_text(["q · south"])
+    expect(page.locator(".scope")).to_have_count(2)
+
+
+def test_a_stale_program_shows_both_sets_of_inputs(report):
+    program = {"code": "print('marmalade'.count('a'))", "output": "3", "verified": True}
+    page = report([{"question": "How often is the letter a in 'catamaran'?", "answer": "3", "program": program}])
+    question, code = page.locator(".inputs > div").all()
+    expect(question.locator(".error")).to_contain_text("catamaran")
+    expect(code.locator(".error")).to_contain_text("marmalade")
+
+
+def test_an_exchange_without_details_says_how_to_get_them(report):
+    records = [rag(f"item {n}", "It stands 31 metres tall.", f"It stands {n + 500} metres tall.") for n in range(130)]
+    page = report(records, "--limit", "2", "--select", "grounding/number", fragment="view=exchanges&severity=warning")
+    expect(page.locator("#matches")).to_have_text("130 exchanges")
+    page.get_by_role("button", name="Next 30").click()
+    page.locator(".row").last.click()
+    expect(page.locator("#exchange pre")).to_contain_text("retrolint show run 'item ")
+    expect(page.locator("#exchange")).to_contain_text("grounding/number: 1 warning")

@@ -1,0 +1,80 @@
+"""What the audit report's file holds. `tests/browser` has how it behaves."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from records import rag
+from retrolint.render.html import charts, details, listing
+
+SECRET = "Zanzibarite"
+
+
+@pytest.fixture
+def page(cli, write_log):
+    def write(records, *args):
+        cli("audit", write_log(records), "-o", "report.html", *args)
+        return Path("report.html").read_text(encoding="utf-8")
+
+    return write
+
+
+def embedded(html):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', html)[1])
+
+
+def towers(count):
+    """Only the last is wrong."""
+    heights = [*[31] * (count - 1), 47]
+    return [rag(f"q{n}", f"Tower {n} stands 31 metres tall.", f"It stands {h} metres tall.") for n, h in enumerate(heights)]
+
+
+def test_no_context_leaves_out_all_that_the_model_was_given(page):
+    record = {
+        "question": f"Count the a's in '{SECRET}'.",
+        "contexts": [{"text": f"{SECRET} weighs 31 grams.", "title": SECRET, "id": SECRET}],
+        "answer": f"<think>{SECRET}</think>It weighs 47 grams.",
+        "citations": [{"url": "https://example.org/stones", "title": SECRET}],
+        "program": {"code": f"print('{SECRET}')", "output": SECRET},
+    }
+    records = [record, {"question": SECRET, "error": f"could not parse {SECRET}"}]
+    assert SECRET in page(records)
+    private = page(records, "--no-context")
+    assert "It weighs 47 grams." in private
+    assert SECRET.lower() not in private.lower()
+
+
+def test_the_same_audit_gives_the_same_bytes_from_another_store(page):
+    assert page(towers(30)) == page(towers(30), "--db", "other.duckdb")
+
+
+def test_a_shared_context_is_stored_once(page):
+    context = f"The {SECRET} mine is 31 metres deep."
+    assert page([rag(n, context, "It is 31 metres deep.") for n in range(9)]).count(context) == 1
+
+
+def test_a_large_audit_keeps_its_totals_and_the_riskiest_details(page, monkeypatch):
+    monkeypatch.setattr(details, "_FOR_ALL", {"work": 0})
+    monkeypatch.setattr(details, "_FOR_SOME", {"work": 1})
+    monkeypatch.setattr(listing, "_MOST_BYTES", 310)
+    html = page(towers(30))
+    data = embedded(html)
+    assert (list(data["details"]), data["rows"]["id"][0], len(data["rows"]["id"])) == (["0"], "q29", 10)
+    assert "Totals cover all 30 exchanges; texts are here for 1</b>" in html
+    assert "The list stops after 10." in html
+
+
+def test_details_stop_where_the_file_is_full(page, monkeypatch):
+    monkeypatch.setattr(details, "_FILE_BYTES", 4_000)
+    data = embedded(page(towers(30)))
+    assert 0 < len(data["details"]) < 30
+    assert len(data["texts"]) == len(data["details"]) + 1  # and their one question
+
+
+@pytest.mark.parametrize("values", [[], [0], [7, 7], [-3, -3], [0.1, 0.3], [-0.02, 1e6], [1e-9, 3e-9], [-1e300, 1e300]])
+def test_an_axis_covers_its_values(values):
+    axis = charts.linear(values)
+    assert 2 <= len({label for _, label in axis.ticks}) == len(axis.ticks) <= 6
+    assert all(axis.low <= value <= axis.high * (1 + 1e-9) + 1e-12 or value == axis.high for value in values)
