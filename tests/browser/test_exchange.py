@@ -1,7 +1,6 @@
 """How the audit report shows one exchange."""
 
 import pytest
-
 from records import rag
 
 expect = pytest.importorskip("playwright.sync_api").expect

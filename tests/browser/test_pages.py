@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-
 from records import chat, rag
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -47,7 +46,10 @@ def test_reports_of_the_samples(cli, visit, command, headline, section):
 @pytest.mark.parametrize(
     ("records", "headline"),
     [
-        ([rag("q", "It stands 31 metres tall.", "It stands 31 metres tall.")], "Nothing to review in 1 checked answer."),
+        (
+            [rag("q", "It stands 31 metres tall.", "It stands 31 metres tall.")],
+            "Nothing to review in 1 checked answer.",
+        ),
         ([{"id": n, "score": n % 2} for n in range(4)], "No answer was checked against its context."),
         ([chat("Hello there.", "Good morning.")], "No answer was checked against its context."),
     ],
@@ -68,8 +70,9 @@ def test_audits_with_little_to_say(report, records, headline):
 def test_markup_stays_text_in_the_other_reports(cli, write_log, visit, command):
     def log(name, score):
         facts = {"id": MARKUP, "scope": MARKUP, "score": score, "expected_ids": ["wanted"]}
-        given = {"contexts": [{"text": f"{MARKUP} {name}", "id": MARKUP}], "answer": f"{MARKUP} {name}"}
-        return write_log([facts | given | {"params": {"stop": MARKUP + name}}], f"{name}.jsonl")
+        text = MARKUP + name * (command == "diff")  # repeats must be given the same
+        given = {"contexts": [{"text": text, "id": MARKUP}], "params": {"stop": text}}
+        return write_log([facts | given | {"answer": MARKUP + name}], f"{name}.jsonl")
 
     logs = [log("a", 1)] if command == "retrieval" else [log("a", 1), log("b", 0)]
     cli(command, *logs, "-o", "report.html")

@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 import pytest
-
 from records import rag
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -89,7 +88,12 @@ def test_decisions_survive_a_reload_and_reach_review(report, cli):
     expect_decided(page, 1)
     expect(page.get_by_label("Note")).to_have_value("checked on a chart")
     [line] = export(page)
-    assert (line["decision"], line["text"], line["id"], line["note"]) == ("dismissed", "47", "height", "checked on a chart")
+    assert (line["decision"], line["text"], line["id"], line["note"]) == (
+        "dismissed",
+        "47",
+        "height",
+        "checked on a chart",
+    )
     assert set(line) == {"v", "decision", "key", "rule", "text", "id", "note", "time"}
 
     cli("review", "--import", "exported.jsonl", status=0)

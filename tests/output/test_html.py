@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 import pytest
-
 from records import rag
+
 from retrolint.render.html import charts, details, listing
 
 SECRET = "Zanzibarite"
@@ -28,7 +28,9 @@ def embedded(html):
 def towers(count):
     """Only the last is wrong."""
     heights = [*[31] * (count - 1), 47]
-    return [rag(f"q{n}", f"Tower {n} stands 31 metres tall.", f"It stands {h} metres tall.") for n, h in enumerate(heights)]
+    return [
+        rag(f"q{n}", f"Tower {n} stands 31 metres tall.", f"It stands {h} metres tall.") for n, h in enumerate(heights)
+    ]
 
 
 def test_no_context_leaves_out_all_that_the_model_was_given(page):
@@ -77,4 +79,5 @@ def test_details_stop_where_the_file_is_full(page, monkeypatch):
 def test_an_axis_covers_its_values(values):
     axis = charts.linear(values)
     assert 2 <= len({label for _, label in axis.ticks}) == len(axis.ticks) <= 6
-    assert all(axis.low <= value <= axis.high * (1 + 1e-9) + 1e-12 or value == axis.high for value in values)
+    slack = (axis.high - axis.low) / 1e9
+    assert all(axis.low - slack <= value <= axis.high + slack for value in values)

@@ -23,7 +23,7 @@ WRITERS = {
     "Retrieval": {"text": "text.retrieval", "json": "json.retrieval", "html": "html.retrieval"},
     "Diff": {"text": "text.diff", "json": "json.diff", "markdown": "markdown.diff", "html": "html.diff"},
     "Pairs": {"text": "text.diff_pairs", "json": "json.diff", "html": "html.diff"},
-    "Variance": {"text": "text.variance", "json": "json.variance"},
+    "Variance": {"text": "text.variance", "json": "json.variance", "html": "html.variance"},
     "Item": {"text": "text.item", "json": "json.item"},
     "DataFrame": {name: f"{name}.table" for name in ("text", "json", "markdown", "csv", "parquet")},
 }

@@ -85,7 +85,9 @@ def _embedded_size(encoded: bytes) -> int:
     return len(encoded) + 5 * encoded.count(b"<") + 10
 
 
-def _exchange(detail: Detail, details: Details, allowance: int, context: bool, notes: Mapping[str, str]) -> dict[str, Any]:
+def _exchange(
+    detail: Detail, details: Details, allowance: int, context: bool, notes: Mapping[str, str]
+) -> dict[str, Any]:
     exchange = detail.exchange
     fields: dict[str, Any] = {
         "answer": exchange.answer,
