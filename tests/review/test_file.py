@@ -10,7 +10,7 @@ import pytest
 
 from retrolint.checks.engine import assign_keys
 from retrolint.model.errors import RetrolintError
-from retrolint.model.exchange import Context, Exchange
+from retrolint.model.exchange import Citation, Context, Exchange, Program, ToolCall
 from retrolint.model.finding import Finding
 from retrolint.review.changes import record, undo
 from retrolint.review.decisions import Decision
@@ -75,6 +75,22 @@ def test_keys_are_those_that_committed_files_hold():
     ]
     assign_keys(exchange, findings)
     assert [finding.key for finding in findings] == ["f12fa0f92e7f693f", "ad4534699eb03717", "a348e5ca71edfaf1"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "key"),
+    [
+        ({"id": "q1"}, "be4aefcc0ff774a2"),
+        ({"id": "q2"}, "08a00a7cf6e0bb82"),
+        ({"question": "Who?", "programs": [Program("print(1)")]}, "680f9723436e5976"),
+        ({"question": "Who?", "tool_calls": [ToolCall("find", "{}")]}, "94dff8dd7bce3ae2"),
+        ({"question": "Who?", "citations": [Citation("https://a.example/")]}, "00f0724ea4170bcd"),
+    ],
+)
+def test_the_same_answer_has_other_keys_where_the_rest_differs(fields, key):
+    finding = Finding(rule="house/rule", severity="error", message="")
+    assign_keys(Exchange(answer="B", **fields), [finding])
+    assert finding.key == key
 
 
 @pytest.mark.parametrize("newer", ['{"v":2,"decision":"dismissed","key":"z"}', '{"v":2,"decision":{"by":"vote"}}'])

@@ -50,6 +50,7 @@ class Audit:
     fail_on: FailOn = field(default="error", repr=False)
     notes: Mapping[str, str] = field(default_factory=dict, repr=False)  # from reviews, by finding key
     unmatched: pl.DataFrame = field(default_factory=pl.DataFrame, repr=False)  # decisions that match no finding
+    _views: dict[int, RunView] = field(default_factory=dict, repr=False)
     _is_open: bool = field(default=False, repr=False)
 
     @contextmanager
@@ -167,7 +168,7 @@ class Audit:
                     yield from self._details(run, chosen, workers)
 
     def view(self, run: Run) -> RunView:
-        return RunView(self.workspace.store, run.run_id, run.name)
+        return self._views.setdefault(run.run_id, RunView(self.workspace.store, run.run_id, run.name))
 
     def fails(self, fail_on: FailOn | None = None) -> bool:
         """Whether a floor is broken, or a finding that is not dismissed is at least this severe."""

@@ -57,10 +57,15 @@ def _run_pack(pack: ActivePack, checks: list[Check[Any]], analysis: Analysis, re
 def assign_keys(exchange: Exchange, findings: Iterable[Finding]) -> None:
     """Decisions files hold these keys, so what goes into them is part of that format.
 
-    Ids, positions, offsets, messages and settings stay out: a decision outlives a change in any of them.
+    Ids, positions, offsets, messages and settings stay out: a decision outlives a change in any of them. Only where
+    the log has no input does the id stand in for it, or every answer "B" would share its keys.
     """
+    given = [exchange.question, *(context.text for context in exchange.contexts)]
+    produced = [exchange.answer, *(program.code for program in exchange.programs)]
+    produced += [f"{call.name}({call.arguments})" for call in exchange.tool_calls]
+    produced += [citation.url for citation in exchange.citations]
     content = xxhash.xxh3_128()
-    for text in (exchange.scope, exchange.question, *(context.text for context in exchange.contexts), exchange.answer):
+    for text in (exchange.scope, *(given if any(given) else [exchange.id]), *produced):
         content.update((text or "").encode())
         content.update(b"\0")
     basis = content.hexdigest()

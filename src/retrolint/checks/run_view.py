@@ -1,8 +1,8 @@
 """What a rule that looks across exchanges can see."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from retrolint.model.exchange import Exchange
 
@@ -19,6 +19,7 @@ class RunView:
     store: "Store"
     run_id: int
     name: str
+    memo: dict[str, Any] = field(default_factory=dict)  # what a rule keeps from one page of findings to the next
 
     def query(self, sql: str, **parameters: object) -> "pl.DataFrame":
         """`$run_id` stands for this run."""

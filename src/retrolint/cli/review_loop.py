@@ -139,6 +139,7 @@ class _Loop:
         if card.detail:
             item, out = Item([card.detail], self._walk.queue.audit.workspace.ruleset), io.BytesIO()
             formats.write(item, "text", out, formats.ReportOptions())
+            click.clear()
             click.echo_via_pager(out.getvalue().decode())
             console_for(sys.stdout.buffer).set_alt_screen()  # which a pager leaves as it ends
 

@@ -124,14 +124,14 @@ def _format(contents: _Contents, decisions: Decisions) -> str:
     lines = list(contents.header)
     for subject, decision in sorted(decisions.items(), key=lambda pair: _place(pair[1])):
         known, line = contents.lines.get(subject, (None, ""))
-        lines += contents.comments.get(subject, [])
+        lines += contents.comments.get(subject, ())
         lines.append(line if known is decision else msgspec.json.encode(decision).decode())
     lines += [line for subject, above in contents.comments.items() if subject not in decisions for line in above]
     return "".join(line + contents.newline for line in lines + contents.footer)
 
 
-def _place(decision: Decision) -> tuple[str, str, str]:
-    return decision.rule or "", (decision.term or decision.text or "").lower(), decision.key or ""
+def _place(decision: Decision) -> str:
+    return f"{decision.rule}\0{decision.term or decision.text or ''}\0{decision.key or ''}".lower()
 
 
 def _replace(path: Path, text: str) -> None:

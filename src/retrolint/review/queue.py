@@ -1,7 +1,7 @@
 """The findings of an audit as candidates to decide."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import polars as pl
@@ -11,7 +11,7 @@ from retrolint.model.errors import RetrolintError
 from retrolint.model.finding import SEVERITIES, Severity
 from retrolint.model.toml import choices
 from retrolint.review.changes import Change, record
-from retrolint.review.decisions import FORMAT_VERSION, Decision, State
+from retrolint.review.decisions import FORMAT_VERSION, Decision, Decisions, State
 from retrolint.review.file import DecisionsFile
 
 _LISTED = ["key", "run", "id", "scope", "repeat", "risk", "severity", "rule", "text", "message"]
@@ -31,6 +31,7 @@ class Queue:
     file: DecisionsFile
     rules: Sequence[str]  # those whose findings count
     min_severity: Severity = "warning"  # of the candidates; a target may be of any
+    _open_under: tuple[Decisions, pl.Expr] | None = field(default=None, init=False, repr=False)
 
     @cached_property
     def findings(self) -> pl.DataFrame:
@@ -55,10 +56,17 @@ class Queue:
         order = ["answer", "severity", "is_term", "candidate", "rank"]
         return found.sort(order, descending=[False, True, True, False, False], nulls_last=True)
 
+    def is_open(self) -> pl.Expr:
+        """Selects the findings that nobody has decided. It is built again only when the file has changed."""
+        decisions = self.file.read()
+        if not self._open_under or self._open_under[0] is not decisions:
+            self._open_under = decisions, decisions.is_open()
+        return self._open_under[1]
+
     def open(self) -> pl.DataFrame:
         """The rows of `findings` that wait for a decision."""
         severe = pl.col("severity").is_in(SEVERITIES[SEVERITIES.index(self.min_severity) :])
-        return self.findings.filter(severe, self.file.read().is_open())
+        return self.findings.filter(severe, self.is_open())
 
     def candidates(self) -> pl.DataFrame:
         """The open findings, riskiest first."""
@@ -86,7 +94,7 @@ class Queue:
     def allow(self, *terms: str, note: str | None = None) -> int:
         """Dismisses the terms in this and every later run, for the rules that flag them here."""
         rows = self._find(terms, pl.col("term").is_in(_folded(terms)))
-        waiting = rows.filter(self.file.read().is_open())
+        waiting = rows.filter(self.is_open())
         self.allow_terms_of(rows, note)
         return len(waiting)
 
@@ -100,7 +108,7 @@ class Queue:
         taken_back = [Decision(v=FORMAT_VERSION, decision="open", term=a.term, rule=a.rule, note=note) for a in allowed]
         own = rows.filter(pl.col("key").is_in(list(decisions.reviews())))
         record(self.file, taken_back + _about_findings(own, "open", note))
-        return len(decided.filter(self.file.read().is_open()))
+        return len(decided.filter(self.is_open()))
 
     def prune(self) -> int:
         """Deletes the decisions that `unmatched` lists."""
@@ -118,7 +126,7 @@ class Queue:
         return record(self.file, allowed)
 
     def _undecided(self, targets: Sequence[str]) -> pl.DataFrame:
-        return self._find(targets, _named(targets)).filter(pl.col("key").is_in(targets) | self.file.read().is_open())
+        return self._find(targets, _named(targets)).filter(pl.col("key").is_in(targets) | self.is_open())
 
     def _find(self, required: Sequence[str], named: pl.Expr) -> pl.DataFrame:
         """A slip in one target decides none of them."""

@@ -113,7 +113,7 @@ class Walk:
             rows = self._waiting.filter(answer=answer)
         elif reach == "term" and term is not None:
             rows = self._waiting.filter(rule=rule, term=term)
-        return rows.filter(self.queue.file.read().is_open())
+        return rows.filter(self.queue.is_open())
 
     def _note(self) -> str | None:
         decision = self.queue.file.read().get(self._shown["key"][0])
