@@ -105,3 +105,8 @@ def test_a_broken_rule_names_its_file_and_the_fix(cli, write_log, kind, settings
     error = cli("audit", write_log([{"question": "Why?", "answer": "So."}]), "--rules", "ours", status=2).err
     assert "rule.toml" in error
     assert fix in error
+
+
+def test_a_packs_measure_is_the_share_that_its_rules_flag(audit):
+    [run] = audit([{"answer": "It is guaranteed."}, {"answer": "It may work."}], "--rules", SAMPLES)["runs"]
+    assert run["measures"]["promise_rate"]["mean"] == 0.5
