@@ -28,3 +28,9 @@ def test_a_run_that_is_stored_later_can_be_the_origin(cli, write_log):
     assert "origin" not in before["evidence"]
     assert after["message"].endswith("Its likely origin is first in the run may.")
     assert after["key"] == before["key"]
+
+
+def test_the_rate_is_over_the_answers_with_a_program(audit):
+    records = [counted("a", "badger"), counted("b", "otter"), {"id": "c", "question": "Hi", "answer": "Hello."}]
+    rate = audit(records)["runs"][0]["measures"]["stale_program_rate"]
+    assert (rate["mean"], rate["n"]) == (0.5, 2)

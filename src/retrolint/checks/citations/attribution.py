@@ -2,14 +2,16 @@
 
 from typing import NamedTuple
 
+from retrolint.checks.analysis import Analysis
 from retrolint.checks.citations.claims import Claim
-from retrolint.checks.citations.sources import Source, Sources
+from retrolint.checks.citations.sources import Source, sources
 from retrolint.checks.fences import blanked
 from retrolint.checks.grounding.name_support import supports_word
-from retrolint.checks.grounding.number_support import supports_number
+from retrolint.checks.grounding.number_support import supports_number, supports_roughly
+from retrolint.checks.grounding.reading import Reading
 from retrolint.checks.grounding.source import Source as Searchable
 from retrolint.text.folding import words
-from retrolint.text.languages import Language, language_of
+from retrolint.text.languages import Language
 from retrolint.text.markup import prose, without_references
 from retrolint.text.names import Word, names
 from retrolint.text.number import Number
@@ -29,12 +31,17 @@ class _Anchor(NamedTuple):
             return supports_number(text, self.number)
         return any(supports_word(text, word) for word in self.words)
 
+    def is_near(self, text: Searchable) -> bool:
+        """Rounded, or in another unit: "350°F (175°C)" may come from a source that has only the first."""
+        return bool(self.number and self.number.unit and supports_roughly(text, self.number, frozenset(), set()))
+
 
 class Attribution:
-    def __init__(self, answer: str, given: Sources) -> None:
-        self._answer = answer
-        self._language = language_of(answer[:300])
-        self._given = given
+    def __init__(self, analysis: Analysis) -> None:
+        self._answer = analysis.answer
+        self._language = analysis.part(Reading).language
+        self._everything = analysis.part(Reading).source
+        self._given = analysis.part(sources)
         self._texts: dict[tuple[Source, ...], Searchable] = {}
 
     def better_source(self, claim: Claim) -> tuple[Source, list[str]] | None:
@@ -46,7 +53,7 @@ class Attribution:
         lacking = cited.absent(stems)
         stated = _anchors(text, self._language) if lacking or not stems or any(map(str.isdigit, text)) else []
         missing = [anchor for anchor in stated if not anchor.is_in(cited)]
-        if not missing or not stems:
+        if not stems or not any(anchor.is_in(self._everything) and not anchor.is_near(cited) for anchor in missing):
             return None
         # An anchor alone proves little, so the wording has to point the same way.
         others = [source for source in self._given.all[:_MOST_SOURCES] if source.text and source not in claim.sources]

@@ -9,6 +9,7 @@ from retrolint.checks.citations.markers import Marker
 from retrolint.checks.citations.sources import Reference, Source, references
 from retrolint.text.sentences import sentences
 
+_LONGEST_SENTENCE = 1000  # characters
 _BETWEEN_MARKERS = re.compile(r"(?:[\s,;&()\[\]–-]|and\b|or\b|to\b)*")
 _INTRODUCES = re.compile(r"(?i)(?:\b(?:according to|in|per|from)|^)\W*$")
 _ABOUT_A_SOURCE = "mention|provid|contain|say|said|stat|specif|includ|giv|discuss|address|exist|relat|relevant"
@@ -24,7 +25,12 @@ class Claim(NamedTuple):
     end: int
     markers: list[Marker]
     sources: list[Source]
-    denies_the_source: bool  # "Passage 4 does not mention it"
+    sentence: str
+
+    @property
+    def denies_the_source(self) -> bool:
+        """As in "Passage 4 does not mention it"."""
+        return bool(_DENIES.search(self.sentence))
 
 
 def claims(analysis: Analysis) -> list[Claim]:
@@ -69,14 +75,14 @@ def _cut(groups: list[list[Reference]], start: int, end: int, answer: str) -> li
         edges = [start, *(group[0].marker.start for group in groups[1:]), end]
     else:
         edges = [start, *(group[-1].marker.end for group in groups)]
-    denies = bool(_DENIES.search(answer, start, end))
+    sentence = answer[start : min(end, start + _LONGEST_SENTENCE)]
     return [
         Claim(
             edges[index],
             edges[index + 1],
             [one.marker for one in group],
             [s for one in group for s in one.sources],
-            denies,
+            sentence,
         )
         for index, group in enumerate(groups)
     ]

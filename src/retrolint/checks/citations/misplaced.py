@@ -23,9 +23,9 @@ class Misplaced(Check[Options]):
         given = analysis.part(sources)
         if given.by_position and any(marker.number == 0 for marker in analysis.part(markers)):
             return  # the prompt counted from 0, which the log does not show
-        attribution = Attribution(analysis.answer, given)
+        attribution = Attribution(analysis)
         for claim in cited:
-            if found := attribution.better_source(claim):
+            if (found := attribution.better_source(claim)) and not claim.denies_the_source:
                 source, there = found
                 name = "another source" if source.number is None else f"source {source.number}"
                 labels = list(dict.fromkeys(source.label for source in claim.sources))
@@ -41,7 +41,7 @@ class Misplaced(Check[Options]):
 
 
 def _can_be_judged(claim: Claim) -> bool:
-    return bool(claim.sources) and all(source.text for source in claim.sources) and not claim.denies_the_source
+    return bool(claim.sources) and all(source.text for source in claim.sources)
 
 
 def _trimmed(answer: str, claim: Claim) -> tuple[int, int]:

@@ -1,7 +1,9 @@
 """When the programs pack applies."""
 
+from typing import Any
+
 from retrolint.checks.analysis import Analysis
-from retrolint.checks.base import Options, PackLogic
+from retrolint.checks.base import Check, Options, PackLogic
 from retrolint.checks.programs.executions import executions
 from retrolint.model.finding import Result
 
@@ -14,3 +16,9 @@ class ProgramsLogic(PackLogic[Options]):
         ):
             return False
         return analysis.outcome != "error" and bool(analysis.part(executions))
+
+    def conclude(self, analysis: Analysis, result: Result, checks: list[Check[Any]]) -> None:
+        severities = {finding.severity for finding in result.findings if finding.rule == "programs/stale"}
+        is_checked = severities != {"note"} and any(check.name == "programs/stale" for check in checks)
+        if is_checked:
+            result.values["stale_program_rate"] = float(bool(severities))
