@@ -30,7 +30,7 @@ def notes(result: Variance, usable: pl.DataFrame) -> list[str]:
     if (repeats["len"] - 1).sum() < _ENOUGH_FREEDOM:
         found.append("So few answers were repeated that every figure here is rough.")
     elif result.measures and most_runs < _ENOUGH_RUNS:
-        found.append(f"The shift shared by a whole run is estimated from only {most_runs} runs, so it is rough.")
+        found.append(f"The run shift rests on only {most_runs} runs. If it is real, the swing may be larger.")
     if not result.measures:
         found.append("There is no score to split. Point to one with --map score=PATH, or join grades with --labels.")
     return found
