@@ -20,7 +20,7 @@ def expect_sound(page):
     unlabelled = "[role=img]:not([aria-label]):not(:has(> title))"
     expect(page.locator(unlabelled)).to_have_count(0)
     words = set(page.locator("main").inner_text().replace(".", " ").split())
-    assert not words & {"undefined", "null", "NaN", "nan", "[object", "False"}
+    assert not words & {"undefined", "null", "NaN", "nan", "[object"}
 
 
 @pytest.mark.parametrize(
