@@ -47,9 +47,11 @@ def test_files_as_people_save_them(save, export, text, saved):
         "id;answer;score\na;Café at six;0,5\nb;Noon, or so;1\n".encode("cp1252"),
         "Results, May\n,,\n" + CSV.replace("id,answer,score", "ID,Answer,SCORE") + ",,\n",
         "id\tanswer\tscore\na\tCafé at six\t50%\nb\tNoon, or so\tTRUE\n",
+        CSV + "Total,,1.5\n",
+        json.dumps([row | {"score": str(row["score"])} for row in ROWS]),
         "".join(json.dumps(row, indent=2) + "\n" for row in ROWS),
     ],
-    ids=["european", "title-and-case", "percent", "jq"],
+    ids=["european", "title-and-case", "percent", "total-row", "quoted-numbers", "jq"],
 )
 def test_tables_as_people_save_them(save, export, content):
     assert brief(export(save("log", content))) == ROWS
@@ -160,3 +162,12 @@ def test_mutated_files_never_raise(save, chat):
         assert any(batch.exchanges or batch.problems or batch.skipped for batch in found)
         outcomes.add(any(batch.problems for batch in found))
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("rows", "claims"),
+    [("a;0,5;1.250", 1250), ("a;0.5;1.250", 1.25), ("a;1;1,250", 1.25), ('a,0.5,"1,250"', 1250)],
+)
+def test_a_thousands_mark_is_told_from_a_decimal_mark_by_the_other_cells(save, export, rows, claims):
+    [record] = export(save("log.csv", rows[1].join(["id", "f1", "claims"]) + "\n" + rows))
+    assert record["scores"]["claims"] == claims

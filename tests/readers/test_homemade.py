@@ -209,7 +209,8 @@ def test_parquet(export):
 def test_sqlite_tables_without_answers_are_passed_over(export):
     database = sqlite3.connect("runs.db")
     database.executescript(
-        "create table totals (id, mean); insert into totals values (1, 0.5); create table calls (question, contexts, answer, ground_truth)"
+        "create table totals (id, mean); insert into totals values (1, 0.5);"
+        "create table calls (question, contexts, answer, ground_truth)"
     )
     database.execute("insert into calls values (?, ?, ?, ?)", [QUESTION, json.dumps(PASSAGES), ANSWER, GOLD])
     database.commit()
@@ -232,7 +233,8 @@ def test_workbook_with_a_title_row(export):
     with zipfile.ZipFile("book.xlsx", "w") as book:
         book.writestr(
             "_rels/.rels",
-            f'<Relationships><Relationship Id="w" Type="{links}/officeDocument" Target="xl/workbook.xml"/></Relationships>',
+            f'<Relationships><Relationship Id="w" Type="{links}/officeDocument" Target="xl/workbook.xml"/>'
+            "</Relationships>",
         )
         book.writestr(
             "xl/workbook.xml", f'<workbook xmlns:r="{links}"><sheets><sheet name="May" r:id="s"/></sheets></workbook>'

@@ -174,6 +174,8 @@ def _read_table(table: Table) -> Iterator[tuple[int | None, Exchange]]:
     reader = RowReader([guess], known, Mapping(), cells=table.cells, decimal_comma=table.decimal_comma)
     for line, row in table.entries():
         for record in reader.records(row) if isinstance(row, dict) else [row]:
+            if isinstance(record, str) and isinstance(row, dict):
+                continue
             if not isinstance(record, dict):
                 raise UnreadableError(str(as_failure(record)), line)
             yield line, read_record(record)[0]

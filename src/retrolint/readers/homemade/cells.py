@@ -3,6 +3,8 @@
 import ast
 import re
 import warnings
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from retrolint.readers.values import as_grade, parsed, plain
@@ -11,7 +13,9 @@ _STRING = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 # NumPy prints no commas between items, and Python would join such neighbours into one string.
 _NUMPY_STRINGS = re.compile(rf"\[\s*(?:(?:{_STRING})\s*)++\]", re.DOTALL)
 _ARRAY_CALL = re.compile(r"array\((\[.*\])(?:,\s*dtype=[^)]*)?\)", re.DOTALL)
-_MISSING = {"nan", "na", "n/a", "#n/a", "null", "none", "<na>", "\\n", "–", "—", ""}
+_MISSING = {"nan", "inf", "-inf", "na", "n/a", "#n/a", "null", "none", "<na>", "\\n", "–", "—", ""}
+_WITH_COMMA = re.compile(r" ?[+-]?\d[\d.]{0,15},\d+ ?")
+_DURATION = re.compile(r"([\d.,]{1,20})\s?(ms|s)")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:([,.'\s])\d{3})(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
 
@@ -23,13 +27,14 @@ def structure(cell: Any) -> Any:
     text = array[1] if (array := _ARRAY_CALL.fullmatch(value.strip())) else value.strip()
     if _NUMPY_STRINGS.fullmatch(text):
         text = f"[{','.join(re.findall(_STRING, text, re.DOTALL))}]"
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return plain(
-                _literal(ast.parse(text.replace("\n", "\\n") if "\n " not in text else text, mode="eval").body)
-            )
-    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
-        return value
+    # A line break stands between the items, or else inside a string that a spreadsheet has wrapped.
+    for spelling in (text, text.replace("\n", "\\n")):
+        with (
+            suppress(SyntaxError, ValueError, TypeError, MemoryError, RecursionError),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            return plain(_literal(ast.parse(spelling, mode="eval").body))
+    return value
 
 
 def _literal(node: ast.expr) -> Any:
@@ -52,6 +57,19 @@ def is_missing(cell: Any) -> bool:
     return cell is None or (isinstance(cell, str) and cell.strip().lower() in _MISSING)
 
 
+def uses_decimal_comma(cells: Iterable[Any], delimiter: str) -> bool:
+    """ "0,75" settles it. "1,250" alone does so only where a semicolon stands in for the comma."""
+    with_commas = (cell for cell in cells if isinstance(cell, str) and _WITH_COMMA.fullmatch(cell))
+    return any(delimiter == ";" or not _GROUPED.fullmatch(cell.strip()) for cell in with_commas)
+
+
+def milliseconds(cell: Any, unit: float, decimal_comma: bool) -> float | None:
+    """A duration in the column's `unit` of milliseconds, unless the cell names its own."""
+    if isinstance(cell, str) and (spelled := _DURATION.fullmatch(cell)):
+        cell, unit = spelled[1], 1 if spelled[2] == "ms" else 1000
+    return None if (value := number(cell, decimal_comma)) is None else value * unit
+
+
 def number(cell: Any, decimal_comma: bool) -> float | None:
     """None where the cell holds no number. "1,234" follows the table's decimal mark."""
     if not isinstance(cell, str):
@@ -62,6 +80,6 @@ def number(cell: Any, decimal_comma: bool) -> float | None:
         return None if share is None else round(share / 100, 12)
     if grouped := _GROUPED.fullmatch(text):
         only_mark = len(re.findall(r"[.,]", text)) == 1 and grouped[1] in ".,"
-        if not only_mark or (grouped[1] == "," and not decimal_comma):
+        if not only_mark or (grouped[1] == ".") == decimal_comma:
             text = text.replace(grouped[1], "")
     return as_grade(text.replace(",", "."))

@@ -91,5 +91,7 @@ def is_score(column: Column) -> bool:
     in_words = column.name == "score" or (
         names.VERDICT.fullmatch(column.leaf) and replace(column, cells=True).is_numeric
     )
+    in_quotes = any(isinstance(value, str) and "." in value and as_number(value) is not None for value in column.values)
+    in_words = in_words or (in_quotes and replace(column, cells=True).is_numeric)
     is_gold = names.names_field(column.name, "expected")
     return bool(in_words or column.is_numeric) and names.may_be_a_score(column.name) and not is_gold

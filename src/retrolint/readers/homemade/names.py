@@ -108,6 +108,7 @@ _NOT_A_SCORE = re.compile(
     r"(?:^|_)(?:ids?|idx|index|tokens?|usage|ms|secs?|seconds|time|times|timings?|timestamp|latency|duration|elapsed|ttft|tps"
     r"|cost|usd|price|seed|epoch|order|line|row|page|group|year|date|version|port|chars|length|len|size|bytes|threshold"
     r"|retries|attempts?|unnamed|created|status_code|http_status|stream|cached|batch|step|turn|config|metadata|meta)(?:_|$)"
+    r"|(?:^|_)(?:answer|prediction|parsed|extracted)$"
     r"|^(?:n|i|no|num|number|rank|level|difficulty|status|fold|shard|code|run|item)$"
     r"|^(?:n|num)_(?:contexts?|chunks|docs|documents|retrieved|words|shots?|sources)$|^(?:word|char|context|chunk)_count$"
 )

@@ -13,7 +13,7 @@ from retrolint.readers.mapping import Mapping, resolve
 from retrolint.readers.native import FIELDS
 from retrolint.readers.sources.lines import Entry
 from retrolint.readers.sources.tables import Table
-from retrolint.readers.values import Json, as_list, dumps
+from retrolint.readers.values import Json, as_list, as_time, dumps
 
 _SAMPLE_ROWS = 200
 _SAMPLE_BYTES = 1 << 20
@@ -51,7 +51,10 @@ def plan(table: Table, sample: list[Json], mapping: Mapping) -> tuple[RowReader,
         reader.part_columns = [path for path in found if path not in guess.collections]
     is_plain = not (mapping.fields or table.cells or table.header or table.name or reader.part_columns)
     reader.as_is = is_plain and known <= _NEED_NO_TIDYING and all(guess.fields.get(name) == (name,) for name in known)
-    return reader, [note for guess in guesses for note in _notes(guess, reader)]
+    notes = [note for guess in guesses for note in _notes(guess, reader)]
+    if any(column.path == guess.fields.get("time") and not all(map(as_time, column.values)) for column in columns):
+        notes.append("left out the times that are neither ISO 8601 nor Unix time")
+    return reader, notes
 
 
 def _guesses(columns: list[Column], sample: list[Json], mapping: Mapping) -> list[Guess]:

@@ -7,7 +7,7 @@ from typing import Any
 from retrolint.readers import fields
 from retrolint.readers.clipping import clipped_contexts
 from retrolint.readers.dialects.registry import dialect_of
-from retrolint.readers.homemade.cells import is_missing, number
+from retrolint.readers.homemade.cells import is_missing, milliseconds, number
 from retrolint.readers.homemade.columns import Path, columns_of, value_at
 from retrolint.readers.homemade.guess import Guess, guess_fields
 from retrolint.readers.homemade.shapes import reshape
@@ -15,6 +15,7 @@ from retrolint.readers.mapping import Mapping
 from retrolint.readers.values import Json, as_dict, as_list, as_text
 
 _SUBSTANCE = ("id", "question", "answer", "request", "response", "contexts", "program", "error", "scores", "score")
+_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "avg", "median", "overall"}
 _BESIDE_A_RESPONSE = ("question", "query", "prompt", "input", "messages", "contexts", "expected", "score")
 
 
@@ -35,15 +36,18 @@ class RowReader:
     as_is: bool = False  # the rows are native records
     _wider: dict[Any, list[Guess]] = field(default_factory=dict)
 
-    def records(self, row: Json) -> Iterator[Json | Exception]:
-        """An exception stands for a fault that does not cost the row."""
+    def records(self, row: Json) -> Iterator[Json | str | Exception]:
+        """A string is a note, and an exception a fault that does not cost the row."""
         if self.as_is and row and row.keys() <= self.known:
             yield row
             return
         row = as_row(row)
         for guess in self.guesses if row.keys() <= self.known else self._widened(row):
             record = {name: value_at(row, path) for name, path in guess.fields.items()} | self.mapping.values(row)
-            graded = any(path[0] in row for path in self.guesses[0].scores.values())
+            if record.get("answer") is None and (label := _summary_label(row)):
+                yield f"left out the row '{label}', which sums up the others"
+                return
+            graded = any(row.get(path[0]) is not None for path in self.guesses[0].scores.values())
             if not graded and all(record.get(name) is None for name in _SUBSTANCE):
                 raise ValueError(f"the row holds no call, only {', '.join(list(row)[:8]) or 'an empty object'}")
             reshape(record, [(value_at(row, path), role) for path, role in guess.given], self.cells)
@@ -80,9 +84,10 @@ class RowReader:
             record["scores"] = scores | fields.scores(record.get("scores") or {})
 
     def _add_settings(self, record: Json, guess: Guess, row: Json) -> None:
-        for name, milliseconds in (("latency_s", 1000), ("latency_ms", 1)):
-            if name in record and (latency := number(record[name], self.decimal_comma)) is not None:
-                record["latency_ms"] = latency * milliseconds
+        for name, unit in (("latency_ms", 1), ("latency_s", 1000)):
+            if record.get(name) is not None:
+                record["latency_ms"] = milliseconds(record[name], unit, self.decimal_comma)
+                break
         cells = {name: value_at(row, path) for name, path in guess.params.items()}
         params = {name: self._setting(cell) for name, cell in cells.items() if not is_missing(cell)}
         if params := self.header.get("params", {}) | params:
@@ -106,6 +111,11 @@ class RowReader:
             record["part"] = joined(self.part, guess.part, *values, record.get("part"))
         if self.id_columns and record.get("id") is not None:
             record["id"] = joined(*(value_at(row, path) for path in self.id_columns), record["id"])
+
+
+def _summary_label(row: Json) -> str | None:
+    label = next((cell for cell in row.values() if cell is not None), None)
+    return label if isinstance(label, str) and len(label) < 15 and label.strip(" :").lower() in _SUMMARIES else None
 
 
 def as_row(value: Json) -> Json:

@@ -90,19 +90,22 @@ def kind_of(path: Path) -> Kind:
     for signature, kind in _SIGNATURES.items():
         if head.startswith(signature):
             return kind
+    suffix = Path(path.name.removesuffix(".gz").removesuffix(".zst")).suffix
     text = head.decode(json.detect_encoding(head), errors="replace").strip()
     lines = [line for line in text.split("\n", 50)[:50] if line.strip() and not line.startswith("#")]
     if not text:
         return "empty"
+    if text.startswith(("data: {", "data:{", "event: ")):
+        return "events"
     if (
         ".jsonl" in path.suffixes
         or text.startswith(("{", "["))
         or sum(line.startswith('{"') for line in lines) * 2 >= max(len(lines), 1)
     ):
         return "json"
-    if text.startswith(("data: {", "data:{", "event:")):
-        return "events"
-    if "\0" in text:
+    if text.count("\0") > max(1, len(text) // 500):
         return "binary"
-    is_table = any(suffix in (".csv", ".tsv") for suffix in path.suffixes)
+    if suffix in (".yaml", ".yml"):
+        return "yaml"
+    is_table = suffix in (".csv", ".tsv")
     return "yaml" if lines and _YAML.match(lines[0].rstrip()) and not is_table else "delimited"

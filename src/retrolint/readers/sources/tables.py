@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from retrolint.readers import limits
+from retrolint.readers.homemade.cells import uses_decimal_comma
 from retrolint.readers.homemade.names import is_known
 from retrolint.readers.sources.lines import Entry
-from retrolint.readers.values import Json, as_number, plain
+from retrolint.readers.values import Json, as_dict, as_number, plain
 
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_A_HEADER = 20
@@ -92,7 +93,14 @@ def delimited(data: bytes) -> Table:
         # Scripts join cells with tabs and leave quotes as they are.
         unquoted = list(_rows(grid(quoting=csv.QUOTE_NONE), delimiter))
         entries = entries if any(isinstance(row, Exception) for _, row in unquoted) else unquoted
-    return Table(lambda: entries, "csv", cells=True, decimal_comma=delimiter == ";", notes=notes, length=len(entries))
+    numbers = (
+        cell
+        for _, row in entries[:2000]
+        for name, cell in as_dict(row).items()
+        if not is_known(name) or name.startswith(("score", "latency"))
+    )
+    comma = uses_decimal_comma(numbers, delimiter)
+    return Table(lambda: entries, "csv", cells=True, decimal_comma=comma, notes=notes, length=len(entries))
 
 
 def _decoded(data: bytes) -> tuple[str, list[str]]:
@@ -116,7 +124,7 @@ def _find_header(text: str) -> tuple[int, str]:
     for number, line in enumerate(islice(io.StringIO(text, newline=""), _LINES_ABOVE_A_HEADER)):
         line, delimiter = line[:5000], ","
         with suppress(csv.Error):
-            delimiter = csv.Sniffer().sniff(re.sub(r'"[^"]*"', "x", line), "".join(_DELIMITERS)).delimiter
+            delimiter = csv.Sniffer().sniff(re.sub(r'"[^"]*"', "x", line), _DELIMITERS).delimiter
         candidates.append((_likeness([cell.strip('" \r\n') for cell in line.split(delimiter)]), -number, delimiter))
     _, number, delimiter = max(candidates, default=(0, 0, ","))
     return -number, delimiter
