@@ -71,6 +71,11 @@ def paired(totals: Floats, sizes: Floats, yes_no: bool, least_se: float = 0.0) -
     return result
 
 
+def chance_se(variances: Floats, counts_a: Floats, counts_b: Floats) -> float:
+    """The SE of the mean difference if each cell's values, of these variances, were dealt to the sides at random."""
+    return math.sqrt(float((variances * (1 / counts_a + 1 / counts_b)).sum())) / variances.size
+
+
 def welch(a: Measure, b: Measure, items_a: int, items_b: int) -> Difference:
     """The comparison that ignores the pairing, from standard errors that are clustered by item."""
     if a.mean is None or b.mean is None:

@@ -1,12 +1,16 @@
 """A diff's verdict in one sentence, and the notes under it. Neither holds text that the model was given."""
 
+import re
+
 from retrolint.compare.diff.privacy import public
-from retrolint.compare.diff.result import Change, Comparison, Diff
+from retrolint.compare.diff.result import Change, Comparison, Diff, Edit
 from retrolint.render import diff_wording
 from retrolint.render.wording import counted, figure
 
 _CAUSES_NAMED = 3
 _NOTABLE_SIZE = 0.1
+_DIGITS = re.compile(r"[\d:.TZ/ -]+")
+_TIME = re.compile(r"\d:\d\d|\d{4}-\d\d-\d\d")
 
 
 def sentence(diff: Diff) -> str:
@@ -19,9 +23,7 @@ def sentence(diff: Diff) -> str:
             what = "requests" if counts.unknown < paired else "stored fields"
             return f"Same: the {what}, answers and grades match in {'all ' * (paired > 1)}{among}."
         case "config-drift":
-            drifted = counts.changed - counts.seed_only or max(change.exchanges for change in diff.changes)
-            where = f"{'all ' * (paired > 1)}{among}" if drifted == paired else f"{drifted:,} of {among}"
-            return f"Config drift: the requests changed in {where} ({_causes(diff)}), and {_outcome(diff)}."
+            return f"Config drift: the requests changed in {_drifted(diff)} ({_causes(diff)}), and {_outcome(diff)}."
         case "serving-drift":
             served = " and ".join(f"the {diff_wording.change(change)}" for change in diff.serving)
             but = f"{served.replace(' → ', ' became ')}, and " if served else ""
@@ -41,23 +43,38 @@ def notes(diff: Diff) -> list[str]:
     said = []
     if others := [f"{name} ({one.moved})" for name, one in diff.measures.items() if one.moved and not one.deciding]:
         said.append(f"Beyond noise too, though the verdict does not rest on them: {', '.join(others)}.")
-    for name, one in diff.measures.items():
-        if one.deciding and one.stored and one.left_out != (diff.a.errors, diff.b.errors):
-            void = [count - side.errors for count, side in zip(one.left_out, (diff.a, diff.b), strict=True)]
-            said.append(f"Void scores of {name} are left out: {void[0]:,} in A, {void[1]:,} in B.")
+    void = [
+        f"{name} {one.left_out[0] - diff.a.errors:,} in A and {one.left_out[1] - diff.b.errors:,} in B"
+        for name, one in diff.measures.items()
+        if one.deciding and one.stored and one.left_out != (diff.a.errors, diff.b.errors)
+    ]
+    if void:
+        said.append(f"Void scores are left out: {'; '.join(void)}.")
+    if diff.a.errors != diff.b.errors:
+        said.append(f"Failed calls are left out, and went from {diff.a.errors:,} to {diff.b.errors:,}.")
+    if 4 * max(diff.a.unmatched, diff.b.unmatched) > diff.requests.paired > 0:
+        said.append(f"Not covered, for want of a partner: {diff.a.unmatched:,} in A, {diff.b.unmatched:,} in B.")
     if diff.verdict in ("noise", "serving-drift") and diff.requests.unknown:
         said.append(f"{counted(diff.requests.unknown, 'pair has', 'pairs have')} no stored request to compare.")
-    if diff.verdict == "unknown" and diff.requests.unknown:
+    if diff.verdict == "unknown" and diff.requests.unknown and diff.answers.compared:
         said.append("Where the logs have a question, contexts, a model or parameters on both sides, those match.")
     if diff.verdict == "noise" and diff.serving:
         said.append("The fingerprints overlap, as when a provider answers from several back ends at once.")
-    if any(edit.varies and edit.exchanges * 2 > c.exchanges for c in diff.changes for edit in c.edits[:1]):
-        said.append("One edit has other digits in each request. If it is a clock or an id, name it with --volatile.")
+    if any(
+        _is_clock(edit) and edit.exchanges * 2 > (c.examined or c.exchanges) for c in diff.changes for edit in c.edits
+    ):
+        said.append("One edit looks like a clock, a date or an id. If it means nothing, name it with --volatile.")
     if count := diff.requests.paired_by.get("similarity"):
         said.append(f"{counted(count, 'pair rests', 'pairs rest')} on similar prompts alone. Check one with --show.")
     if "order" in diff.requests.paired_by:
         said.append("The rows have no id and no prompt, so they were paired in their order.")
     return said
+
+
+def _is_clock(edit: Edit) -> bool:
+    changed = "".join(segment.text for segment in edit.segments if segment.kind != "same")
+    after = "".join(segment.text for segment in edit.segments if segment.kind != "removed")
+    return edit.varies or bool(_DIGITS.fullmatch(changed) and _TIME.search(after))
 
 
 def _requests(diff: Diff) -> str:
@@ -73,6 +90,17 @@ def _requests(diff: Diff) -> str:
     )
 
 
+def _drifted(diff: Diff) -> str:
+    counts, among = diff.requests, counted(diff.requests.paired, "paired exchange")
+    spares = counted(counts.changed_spares, "further repeat")
+    drifted = counts.changed - counts.seed_only
+    if counts.changed_spares and not drifted:
+        return f"{spares} of {among}"
+    drifted = drifted or max(change.exchanges for change in diff.changes)  # a setting that is outside the body
+    where = f"{'all ' * (drifted > 1)}{among}" if drifted == counts.paired else f"{drifted:,} of {among}"
+    return f"{where} and {spares}" if counts.changed_spares else where
+
+
 def _causes(diff: Diff) -> str:
     causes = [change for change in diff.changes if change.cause != "seed" and not _slight(change)]
     causes.sort(key=lambda change: (change.cause in ("text", "passages"), -change.exchanges))
@@ -86,11 +114,8 @@ def _slight(change: Change) -> bool:
 
 def _cause(change: Change) -> str:
     if change.cause == "size" and change.a:
-        return (
-            f"{change.b / change.a:.2g} times the context"
-            if change.b < 10 * change.a
-            else f"{change.b / change.a:,.0f} times the context"
-        )
+        ratio = change.b / change.a
+        return f"{f'{ratio:.2g}' if ratio < 10 else f'{ratio:,.0f}'} times the context"
     if change.cause in ("passages", "other"):
         return change.field.replace("_", " ") if change.cause == "passages" else change.field
     return diff_wording.change(change)
@@ -118,7 +143,7 @@ def _outcome(diff: Diff) -> str:
     if one.paired.p is None:
         return f"{_movement(name, one)}, on a single item, which is too few to test"
     if several > 1:
-        return f"none of {several} measures moved beyond noise; for {name}, {_power(one)}"
+        return f"none of {several} measures moved beyond noise; in {name}, {_power(one)}"
     within = f", which is within noise ({test})" if one.paired.delta else ""
     return f"{_movement(name, one)}{within}; {_power(one)}"
 
@@ -135,13 +160,11 @@ def _movement(name: str, one: Comparison) -> str:
 
 def _power(one: Comparison) -> str:
     items = counted(one.paired.n, "item")
-    if one.paired.detectable is None:
-        return (
-            f"{items} with no spread say little about smaller changes"
-            if one.paired.n >= 8 and one.paired.ci == (0, 0)
-            else f"{items} are too few to detect a change reliably"
-        )
-    return f"{items} could have detected a change of about {one.paired.detectable:.2g}"
+    if one.paired.detectable is not None:
+        return f"{items} could have detected a change of about {one.paired.detectable:.2g}"
+    if one.paired.ci == (0, 0):
+        return f"none of its {items} changed"
+    return f"{items} are too few to detect a change reliably"
 
 
 def _explained(diff: Diff) -> str:

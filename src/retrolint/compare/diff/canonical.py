@@ -47,12 +47,12 @@ class Volatile:
         return user_pattern(self.pattern).sub("", text) if self.pattern else text
 
 
-def parsed(text: str | bytes) -> Any:
+def parsed(text: str) -> Any:
     """JSON's value, or else the text itself."""
     try:
         return msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError):
-        return text if isinstance(text, str) else text.decode()
+        return text
 
 
 def canonical_json(value: Any) -> str:

@@ -19,8 +19,8 @@ Sighting = tuple[str, Any, Any, int, str]  # a field, its values in A and in B, 
 
 
 def request_changes(a: Stored, b: Stored, pairs: pl.DataFrame, leaves: dict[int, list[Leaf]]) -> list[Change]:
-    others = pairs.filter(pl.col("row_a").is_in(list(leaves))).select("row_a", "id").iter_rows()
-    by_path = ((id, {leaf.path: leaf for leaf in leaves[row]}) for row, id in others)
+    others = pairs.filter(pl.col("pair").is_in(list(leaves))).select("pair", "id").iter_rows()
+    by_path = ((id, {leaf.path: leaf for leaf in leaves[pair]}) for pair, id in others)
     changes = [
         *_of_column(pairs.filter("new_model"), "model", "model"),
         *_grouped(_by_key(pairs.filter("new_settings"), "settings"), "parameter"),
@@ -41,7 +41,8 @@ def serving_changes(pairs: pl.DataFrame) -> tuple[list[Change], bool]:
 
     A provider answers from several back ends at once, so a fingerprint has drifted only if none is left in common.
     """
-    changes, drifts = [], False
+    changes: list[Change] = []
+    drifts = False
     for name in ("revision", "fingerprint"):
         known = pairs.filter(on_both(name))
         seen_a, seen_b = (set(known[f"{name}_{side}"].unique()) for side in "ab")

@@ -6,13 +6,15 @@ from typing import Any
 
 import polars as pl
 
-from retrolint.compare.diff.canonical import Leaf, differences, essence, parsed
+from retrolint.compare.diff.canonical import Leaf, Volatile, differences, essence, parsed
 from retrolint.compare.diff.downstream import follows_from_replies
 from retrolint.compare.diff.sides import PARTS, Stored
 from retrolint.readers.dialects.request import SYSTEM_FIELDS, TURN_FIELDS
 from retrolint.store.loading import load_exchanges
 
-_BODIES_AT_ONCE = 2_000
+_BODIES_AT_ONCE = 25_000
+_REMAINDER = "request, json_extract(request_cuts, '$[*][1]')::VARCHAR AS cut"
+_TURNS = (*TURN_FIELDS, *SYSTEM_FIELDS)
 
 
 @dataclass
@@ -20,7 +22,7 @@ class Classified:
     """`pairs` gains `request`, the class; `drifts`; and `new_X` for the model, settings, seed, shape and each part."""
 
     pairs: pl.DataFrame
-    leaves: dict[int, list[Leaf]]  # by `row_a`: where bodies differ that nothing else tells apart
+    leaves: dict[int, list[Leaf]]  # by `pair`: where bodies differ that nothing else tells apart
 
 
 def differs(name: str) -> pl.Expr:
@@ -39,14 +41,14 @@ def classify(a: Stored, b: Stored, pairs: pl.DataFrame) -> Classified:
     pairs = pairs.with_columns(drifts=texts | pl.col("new_model") | pl.col("new_settings"))
 
     leaves, own = {}, []
-    for row, found in _compare_bodies(a, b, pairs.filter("bodies", differs("sha256"), ~pl.col("drifts"))):
+    for pair, found in _compare_bodies(a, b, pairs.filter("bodies", differs("sha256"), ~pl.col("drifts"))):
         if foreign := [leaf for leaf in found if not leaf.own]:
-            leaves[row] = foreign
+            leaves[pair] = foreign
         else:
-            own.append(row)
+            own.append(pair)
     pairs = pairs.with_columns(
-        drifts=pl.col("drifts") | pl.col("row_a").is_in(list(leaves)),
-        downstream=pl.col("downstream") | pl.col("row_a").is_in(own),
+        drifts=pl.col("drifts") | pl.col("pair").is_in(list(leaves)),
+        downstream=pl.col("downstream") | pl.col("pair").is_in(own),
     )
     request = (
         pl.when(pl.col("bodies") & ~differs("sha256"))
@@ -84,35 +86,34 @@ def _compare_fields(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _compare_bodies(a: Stored, b: Stored, pairs: pl.DataFrame) -> Iterator[tuple[int, list[Leaf]]]:
-    """The long texts are known to match, so the rest of the bodies usually settles it without loading them."""
-    key = ["remainder_a", "remainder_b", "downstream"]
-    distinct = pairs.filter(differs("remainder")).unique(key)
-    if distinct.is_empty():
-        return
-    remainders = (side.columns(distinct[f"row_{s}"], "request")["request"] for s, side in (("a", a), ("b", b)))
-    unequal = [
-        _reduced(a, one, downstream) != _reduced(b, other, downstream)
-        for one, other, downstream in zip(*remainders, distinct["downstream"], strict=True)
-    ]
-    unsettled = pairs.join(distinct.filter(pl.Series(unequal)), on=key, how="semi", maintain_order="left")
-    for page in unsettled.iter_slices(_BODIES_AT_ONCE):
-        bodies = _bodies(a, page["row_a"]), _bodies(b, page["row_b"])
-        for row, one, other, downstream in zip(page["row_a"], *bodies, page["downstream"], strict=True):
-            if found := list(differences(_reduced(a, one, downstream), _reduced(b, other, downstream))):
-                yield row, found
+    """The long texts are known to match. Where the same ones were cut out of both bodies, the rest settles it."""
+    alike = pairs.filter(differs("remainder")).group_by("remainder_a", "remainder_b", "downstream", maintain_order=True)
+    for page in alike.agg("pair", pl.first("row_a", "row_b")).iter_slices(_BODIES_AT_ONCE):
+        rest_a, rest_b = (side.columns(page[f"row_{s}"], _REMAINDER) for s, side in (("a", a), ("b", b)))
+        uneven = rest_a["cut"].ne_missing(rest_b["cut"]).arg_true()
+        bodies_a = rest_a["request"].scatter(uneven, _bodies(a, page["row_a"].gather(uneven)))
+        bodies_b = rest_b["request"].scatter(uneven, _bodies(b, page["row_b"].gather(uneven)))
+        for group, one, other, downstream in zip(
+            page["pair"].to_list(), bodies_a, bodies_b, page["downstream"], strict=True
+        ):
+            if found := list(differences(*_reduced(a.volatile, one, other, downstream))):
+                yield from ((pair, found) for pair in group)
 
 
-def _reduced(side: Stored, body: str | bytes, downstream: bool) -> Any:
-    value = essence(parsed(body), side.volatile)
-    if not downstream:
-        return value
-    turns = (*TURN_FIELDS, *SYSTEM_FIELDS)  # these are known to differ, and why
-    return {key: item for key, item in value.items() if key not in turns} if isinstance(value, dict) else None
+def _reduced(volatile: Volatile, one: str, other: str, downstream: bool) -> tuple[Any, Any]:
+    a, b = parsed(one), parsed(other)
+    if isinstance(a, dict) and isinstance(b, dict):
+        # The turns of a downstream pair are known to differ, and why.
+        settled = {key for key in a.keys() & b.keys() if a[key] == b[key]}.union(_TURNS if downstream else ())
+        a, b = ({key: value for key, value in body.items() if key not in settled} for body in (a, b))
+    elif downstream:
+        return None, None
+    return essence(a, volatile), essence(b, volatile)
 
 
-def _bodies(side: Stored, rows: pl.Series) -> list[bytes]:
+def _bodies(side: Stored, rows: pl.Series) -> list[str]:
     places, bodies = side.places[rows], {}
     for (run_id,), of_run in places.group_by("run_id"):
         for position, exchange in load_exchanges(side.store, run_id, of_run["position"]):
-            bodies[run_id, position] = exchange.request.content if exchange.request else b""
+            bodies[run_id, position] = exchange.request.content.decode() if exchange.request else ""
     return [bodies[place] for place in places.select("run_id", "position").iter_rows()]

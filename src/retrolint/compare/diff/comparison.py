@@ -38,8 +38,13 @@ class Comparer:
         self._a, self._b = a, b = load_sides(audit_a, audit_b, volatile)
         self._values = load_values(a, b)
         self._pairing = pair(a, b)
-        classified = classify(a, b, self._pairing.pairs)
-        self._pairs, self._leaves = with_outcomes(classified.pairs, self._values), classified.leaves
+        classified = classify(a, b, pl.concat([self._pairing.pairs, self._pairing.spares]))
+        paired, self._leaves = len(self._pairing.pairs), classified.leaves
+        self._pairs = with_outcomes(classified.pairs.head(paired), self._values)
+        # A spare repeat is evidence only where it shows something that its anchor does not.
+        spares, drifts = classified.pairs.slice(paired), self._pairs["drifts"]
+        self._drifted_spares = spares.filter(pl.col("drifts") & ~drifts.gather(spares["anchor"]))
+        self._with_spares = classified.pairs
 
     def diff(self, measure: str | None) -> Diff:
         """Leaves the `sentence` and the `notes` to the layer that does the wording."""
@@ -54,16 +59,19 @@ class Comparer:
         flips = Flips(pairing, values, (said_a, said_b), lead)
         pairs = self._pairs.with_columns(flips.of_pairs())
         serving, served_otherwise = serving_changes(pairs)
+        if not serving:
+            serving, served_otherwise = serving_changes(self._with_spares)
+        evidence = pl.concat([self._with_spares.head(len(pairs)), self._drifted_spares])
         coverage, by_scope = scopes.tallies(pairing.members_a, pairing.members_b)
         item_grades = scopes.item_grades(grades[0]), scopes.item_grades(grades[1])
         return Diff(
-            verdict=decide(pairs, values, measures, served_otherwise),
+            verdict="config-drift" if evidence["drifts"].any() else decide(pairs, values, measures, served_otherwise),
             sentence="",
             notes=[],
             a=_side(a, pairing.members_a, len(pairs)),
             b=_side(b, pairing.members_b, len(pairs)),
-            requests=_requests(pairs, len(a.rows), len(b.rows)),
-            changes=request_changes(a, b, pairs, self._leaves),
+            requests=_requests(pairs, len(a.rows), len(b.rows), len(self._drifted_spares)),
+            changes=request_changes(a, b, evidence, self._leaves),
             serving=serving,
             stamps=stamp_changes(a, b, pairs),
             answers=Answers(
@@ -120,13 +128,13 @@ def _side(side: Stored, members: pl.DataFrame, paired: int) -> Side:
         spare=len(members) - paired,
         unmatched=len(unmatched),
         unmatched_names=[
-            " · ".join(filter(None, [several and run, id, scope, repeat and f"repeat {repeat}"]))
+            " · ".join(filter(None, [run * several, id, scope, f"repeat {repeat}" * (repeat > 0)]))
             for _, id, scope, repeat, run in unmatched.head(_NAMES_KEPT).iter_rows()
         ],
     )
 
 
-def _requests(pairs: pl.DataFrame, exchanges_a: int, exchanges_b: int) -> Requests:
+def _requests(pairs: pl.DataFrame, exchanges_a: int, exchanges_b: int, changed_spares: int) -> Requests:
     identical = pairs.filter(request="identical")
     hashes = identical["sha256_a"].sort()
     digest = hashes[0] if len(hashes) == 1 else hashlib.sha256("\n".join(hashes.to_list()).encode()).hexdigest()
@@ -138,6 +146,7 @@ def _requests(pairs: pl.DataFrame, exchanges_a: int, exchanges_b: int) -> Reques
         only_b=exchanges_b - len(pairs),
         **classes,
         seed_only=len(pairs.filter(~pl.col("drifts"), request="changed")),
+        changed_spares=changed_spares,
         paired_by={way: count for way in get_args(Method) if (count := int((pairs["paired_by"] == way).sum()))},
         bytes=None if not wire else "mixed" if len(wire) > 1 else "wire" if True in wire else "rendered",
         sha256=digest if len(hashes) else None,

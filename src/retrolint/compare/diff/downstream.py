@@ -23,9 +23,9 @@ Turn = tuple[str, int, bool]  # its role, its text's key, and whether the run ha
 def follows_from_replies(a: Stored, b: Stored, pairs: pl.DataFrame) -> pl.Series:
     """For each pair, whether its texts differ, and only for that reason."""
     edited = pl.any_horizontal(f"new_{part}" for part in _GIVEN)
-    rows = list(_after_own_turns(a, b, pairs.filter("new_assistant_turns", ~edited)))
-    rows += _with_pasted_replies(a, b, pairs, pairs.filter(edited))
-    return pairs["row_a"].is_in(rows)
+    found = list(_after_own_turns(a, b, pairs.filter("new_assistant_turns", ~edited)))
+    found += _with_pasted_replies(a, b, pairs, pairs.filter(edited))
+    return pairs["pair"].is_in(found)
 
 
 def _after_own_turns(a: Stored, b: Stored, pairs: pl.DataFrame) -> Iterator[int]:
@@ -33,12 +33,12 @@ def _after_own_turns(a: Stored, b: Stored, pairs: pl.DataFrame) -> Iterator[int]
         return
     turns = _turns(a, pairs["row_a"]), _turns(b, pairs["row_b"])
     in_loop = pairs["in_tool_loop_a"] | pairs["in_tool_loop_b"]
-    for row, turns_a, turns_b, looping in zip(pairs["row_a"], *turns, in_loop, strict=True):
+    for pair, turns_a, turns_b, looping in zip(pairs["pair"], *turns, in_loop, strict=True):
         differing = [(one, other) for one, other in zip_longest(turns_a, turns_b) if _key(one) != _key(other)]
         # What follows the first difference may be tool results and more turns. That one must be the model's doing.
         first = [turn for turn in differing[0] if turn and turn[0] in ("assistant", "tool-call")] if differing else []
         if first and all(replied or (looping and role == "tool-call") for role, _, replied in first):
-            yield row
+            yield pair
 
 
 def _key(turn: Turn | None) -> int | None:
@@ -53,7 +53,7 @@ def _turns(side: Stored, rows: pl.Series) -> list[list[Turn]]:
     turns: dict[int, list[Turn]] = {row: [] for row in rows}
     for row, *turn in texts.select("row", "role", "key", pl.col("hash").is_in(replied)).iter_rows():
         turns[row].append(tuple(turn))
-    return list(turns.values())
+    return [turns[row] for row in rows]
 
 
 def _replies(side: Stored) -> set[str]:
@@ -77,9 +77,9 @@ def _with_pasted_replies(a: Stored, b: Stored, pairs: pl.DataFrame, edited: pl.D
             swaps.setdefault(_parting(one, other), []).append((row, one, other))
     for page in edited.iter_slices(_PAIRS_AT_ONCE) if swaps else ():
         texts = a.read(page["row_a"], PARTS), b.read(page["row_b"], PARTS)
-        for row, texts_a, texts_b in zip(page["row_a"], *texts, strict=True):
+        for pair, row, texts_a, texts_b in zip(page["pair"], page["row_a"], *texts, strict=True):
             if len(texts_a) == len(texts_b) and _swaps_explain("\0".join(texts_a), "\0".join(texts_b), row, swaps):
-                yield row
+                yield pair
 
 
 def _parting(one: str, other: str) -> tuple[str, str]:
@@ -96,7 +96,7 @@ def _swaps_explain(one: str, other: str, row: int, swaps: dict[tuple[str, str], 
         keys = [(before[start:], letters) for start in range(len(before) + 1)] + [("", "")]
         for source, old, new in (swap for key in keys for swap in swaps.get(key, ())):
             start = shared - Prefix.similarity(old, new)
-            if source < row and start >= 0 and one.startswith(old, start) and other.startswith(new, start):
+            if source != row and start >= 0 and one.startswith(old, start) and other.startswith(new, start):
                 one, other = one[start + len(old) :], other[start + len(new) :]
                 break
         else:

@@ -3,8 +3,8 @@
 import polars as pl
 
 from retrolint.auditing.measures import Direction
+from retrolint.compare.diff.items import Pairing
 from retrolint.compare.diff.outcomes import cell_means, is_yes_no
-from retrolint.compare.diff.pairing import Pairing
 from retrolint.compare.diff.result import Cell, Flip, Grid, GridRow
 from retrolint.compare.diff.scopes import FOUR_FLIPS, answered, flip, natural
 from retrolint.compare.diff.values import Measured

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from retrolint.compare.diff.pairing import Pairing
+from retrolint.compare.diff.items import Pairing
 from retrolint.compare.diff.result import Leak, Leaks
 from retrolint.compare.diff.sides import Stored
 

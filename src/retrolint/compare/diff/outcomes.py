@@ -1,12 +1,10 @@
 """Every measure on both sides, tested, and the choice of those that decide the verdict."""
 
-import math
-
 import polars as pl
 
 from retrolint.auditing.measures import measure
 from retrolint.compare import statistics
-from retrolint.compare.diff.pairing import Pairing
+from retrolint.compare.diff.items import Pairing
 from retrolint.compare.diff.result import Comparison
 from retrolint.compare.diff.values import Measured
 from retrolint.compare.statistics import Paired
@@ -88,12 +86,12 @@ def _says_nothing(name: str, present: list[pl.Series]) -> bool:
 
 
 def _chance_se(cells: pl.DataFrame) -> float:
-    """The SE of the mean difference if each cell's repeats were dealt to the sides at random. 0 for even sides."""
+    """0 for sides with equal repeats, whose differences are symmetric without help."""
     if (cells["count"] == cells["count_b"]).all():
         return 0
     a, b = pl.col("count").cast(pl.Float64), pl.col("count_b").cast(pl.Float64)
     squares = pl.col("squares") + pl.col("squares_b") + pl.col("difference") ** 2 * a * b / (a + b)
-    return math.sqrt(cells.select((squares / (a + b - 1) * (1 / a + 1 / b)).sum()).item()) / len(cells)
+    return statistics.chance_se(*cells.select(squares / (a + b - 1), a, b).to_numpy().T)
 
 
 def _deciding(found: dict[str, Comparison], wanted: str | None, items: int) -> list[str]:

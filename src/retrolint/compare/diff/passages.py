@@ -12,6 +12,8 @@ _SHORTEST = 40  # of a passage without a label
 _EDITED = 90  # how alike two passages are if they are one passage, edited
 _COMPARED_CHARS = 2_000
 _MOST_COMPARED = 50
+_COMMON = 20
+_SHORTEST_KEPT = 15  # of a line that is taken to live on within a longer one
 
 
 @dataclass
@@ -27,7 +29,8 @@ def template_lines(texts: Iterable[str]) -> set[str]:
     """The lines that most of a run's prompts share."""
     distinct = set(texts)
     counts = Counter(line for text in distinct for line in set(text.splitlines()))
-    return {line for line, count in counts.items() if count * 2 > len(distinct) and (count > 1 or len(distinct) == 1)}
+    least = min(len(distinct) // 2 + 1, max(_COMMON, len(distinct) // 10))  # a run may have several templates
+    return {line for line, count in counts.items() if count >= least}
 
 
 def among_passages(a: list[str], b: list[str]) -> Moves:
@@ -48,7 +51,7 @@ def among_passages(a: list[str], b: list[str]) -> Moves:
 def within_prompts(a: str, b: str, template: set[str]) -> Moves:
     """For passages pasted into a prompt, a line or more each. Their labels may be renumbered."""
     lines = a.splitlines(), b.splitlines()
-    found_a, found_b = ({line: text for line in side if (text := _passage(line, template))} for side in lines)
+    found_a, found_b = _passages(lines[0], lines[1], template), _passages(lines[1], lines[0], template)
     moves = among_passages(list(found_a.values()), list(found_b.values()))
     if min(map(len, lines)) < 2 or not (moves.added or moves.dropped or moves.reordered):
         return Moves(0, 0, False, a, b)
@@ -58,6 +61,18 @@ def within_prompts(a: str, b: str, template: set[str]) -> Moves:
     )
     moves.a, moves.b = "\n".join([*rest_a, moves.a]).rstrip(), "\n".join([*rest_b, moves.b]).rstrip()
     return moves
+
+
+def _passages(lines: list[str], other_side: list[str], template: set[str]) -> dict[str, str]:
+    """By line. A line that only grew or shrank was edited."""
+    ours, theirs = set(lines), set(other_side)
+    gone = [line for line in other_side if line not in ours and len(line) >= _SHORTEST_KEPT][:_MOST_COMPARED]
+    return {
+        line: text
+        for line in lines
+        if (text := _passage(line, template))
+        and (line in theirs or not any(old in line or line in old for old in gone))
+    }
 
 
 def _passage(line: str, template: set[str]) -> str | None:

@@ -38,6 +38,7 @@ class Requests(Struct, kw_only=True):
     downstream: int
     unknown: int
     seed_only: int  # of the changed, those that match but for the seed
+    changed_spares: int = 0  # spare repeats whose request changed, though that of their item's pair did not
     paired_by: dict[Method, int]
     bytes: Literal["wire", "rendered", "mixed"] | None  # what was sent, or a logger's rendering of it
     sha256: str | None  # of the identical requests' sorted hashes; of the request itself if there is one

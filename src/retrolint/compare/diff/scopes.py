@@ -50,9 +50,9 @@ def graded(members: pl.DataFrame) -> pl.DataFrame:
 
 
 def item_grades(grades: pl.DataFrame) -> pl.DataFrame:
-    """Each item's commonest grade; of two equally common, the lower."""
-    counts = grades.drop_nulls().group_by("item", pl.col("grade").cast(pl.Enum(GRADES))).len()
-    return counts.sort("len", "grade", descending=True).unique("item", keep="first").select("item", "grade")
+    """Each item's commonest grade; of two equally common, the one that came first."""
+    counts = grades.drop_nulls().group_by("item", "grade").agg(pl.len(), pl.min("row"))
+    return counts.sort("len", "row", descending=[True, False]).unique("item", keep="first").select("item", "grade")
 
 
 def tallies(members_a: pl.DataFrame, members_b: pl.DataFrame) -> tuple[ScopeTally | None, list[ScopeTally]]:

@@ -117,7 +117,7 @@ def _json_aliases(a: Stored, b: Stored) -> dict[str, int]:
     hashes = pl.concat([hashes_a, hashes_b]).unique()
     if len(hashes) == len(hashes_a) == len(hashes_b):
         return {}
-    aliases = {}
+    aliases: dict[str, int] = {}
     for start in range(0, len(hashes), _TEXTS_AT_ONCE):
         loaded = load_texts(a.store, hashes.slice(start, _TEXTS_AT_ONCE))
         canonical = [a.volatile.strip(canonical_text(text)) for text in loaded["text"]]

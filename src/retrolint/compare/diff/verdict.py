@@ -21,15 +21,14 @@ def with_outcomes(pairs: pl.DataFrame, values: Measured) -> pl.DataFrame:
 
 
 def decide(pairs: pl.DataFrame, values: Measured, measures: dict[str, Comparison], served_otherwise: bool) -> Verdict:
+    """For requests that show no change."""
     deciding = {name: one for name, one in measures.items() if one.deciding}
-    if pairs["drifts"].any():
-        return "config-drift"
     requests_known = int(pairs["bodies"].sum()) * 2 > len(pairs)
     if served_otherwise and requests_known:
         return "serving-drift"
     if _grader_explains(pairs, values, deciding):
         return "grader-drift"
-    if not served_otherwise and _all_match(pairs):
+    if not served_otherwise and _all_match(pairs) and not any(o.paired.up or o.paired.down for o in deciding.values()):
         return "same"
     nothing_to_compare = pairs["same_answer"].is_null().all() and not any(one.paired.n for one in deciding.values())
     if not requests_known or nothing_to_compare:
@@ -66,7 +65,7 @@ def _regrading_explains(pairs: pl.DataFrame, values: Measured, name: str, moved:
     same, other = (test_differences(rows.filter(part), is_yes_no(a, b)) for part in (unchanged, ~unchanged))
     if not (other.up or other.down):
         return True
-    share = rows.filter(unchanged)["difference"].sum() / (rows["difference"].sum() or float("inf"))
+    share = float(rows.filter(unchanged)["difference"].sum()) / (float(rows["difference"].sum()) or float("inf"))
     if not ((same.p is not None and same.p <= ALPHA) or (moved and share >= 0.5)):
         return False
     least, most = sorted((0.0, same.delta or 0.0))

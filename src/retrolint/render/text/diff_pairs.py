@@ -41,13 +41,17 @@ def diff_text(segments: list[Segment], most: int | None = None) -> Text:
 def _print_pair(console: Console, pair: Pair) -> None:
     label = exchange_label(None, pair.id, pair.scope, pair.a.repeat)
     console.print(plain(label, "bold") + plain(f"  request {pair.request}; paired by {pair.paired_by}"))
-    facts_a, facts_b = _facts(pair.a), _facts(pair.b)
+    unchanged = {name: value for name, value in pair.a.values.items() if pair.b.values.get(name) == value}
+    facts_a, facts_b = _facts(pair.a, unchanged), _facts(pair.b, unchanged)
     rows = [
         [plain(name, "dim"), plain(facts_a.get(name) or "–"), plain(facts_b.get(name) or "–")]
         for name in facts_a | facts_b
         if facts_a.get(name) or facts_b.get(name)
     ]
     console.print(Padding(table(["", f"A: {pair.a.run}", f"B: {pair.b.run}"], rows), (0, 0, 1, 2), expand=False))
+    if unchanged:
+        listed = ", ".join(f"{name} {value:.4g}" for name, value in unchanged.items())
+        console.print(Padding(plain(f"On both sides: {listed}.", "dim"), (0, 0, 1, 2), expand=False))
     if pair.changes:
         console.print(plain("changes", "bold cyan"))
         console.print(plain("\n".join(map(diff_wording.change, pair.changes)) + "\n"))
@@ -58,6 +62,7 @@ def _print_pair(console: Console, pair: Pair) -> None:
         console.print()
 
 
-def _facts(reply: Reply) -> dict[str, str | None]:
+def _facts(reply: Reply, unchanged: dict[str, float]) -> dict[str, str | None]:
     facts = {"id": reply.id, "request": diff_wording.request_bytes(reply), "outcome": reply.outcome}
-    return {**facts, "error": reply.error, **{name: f"{value:.4g}" for name, value in reply.values.items()}}
+    values = {name: f"{value:.4g}" for name, value in reply.values.items() if name not in unchanged}
+    return {**facts, "error": reply.error, **values}
