@@ -37,14 +37,15 @@ class Setup(msgspec.Struct):
     revision: str | None
     params: dict[str, Any]  # without the seed
     exchanges: int
-    requests: int  # how many of them have a stored request
+    requests: int  # how many have a request that shows its parameters; a logger's rendering may leave them all out
     seeded: int
 
 
 def setups(store: Store, run_id: int) -> list[Setup]:
     """Commonest first."""
     rows = store.rows(
-        f"""SELECT model, revision, {SETTINGS}, count(*), count(request_sha256), count({SEED})
+        f"""SELECT model, revision, {SETTINGS}, count(*),
+                   count(request_sha256) FILTER (request_wire OR params::VARCHAR != '{{}}'), count({SEED})
             FROM records WHERE run_id = $run GROUP BY ALL ORDER BY ALL""",
         run=run_id,
     )
