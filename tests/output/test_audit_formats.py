@@ -131,3 +131,11 @@ def test_many_runs_are_a_table_and_a_suite_each(report, write_log):
     assert len(ElementTree.parse("r.xml").findall("testsuite")) == 6
     places = [result["locations"][0]["physicalLocation"] for result in sarif()["results"]]
     assert {place["artifactLocation"]["uri"] for place in places} == {f"logs/day{day}.jsonl" for day in range(6)}
+
+
+def test_the_manual_names_every_field_of_the_json(audit):
+    manual = (Path(__file__).parents[2] / "docs" / "output.md").read_text("utf-8")
+    result = audit(leaky_run())
+    exchange = result["exchanges"][0]
+    fields = {*result, *result["runs"][0], *exchange, *exchange["findings"][0]}
+    assert {field for field in fields if f"`{field}`" not in manual} == set()

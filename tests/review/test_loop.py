@@ -21,12 +21,12 @@ PATIENCE_SECONDS = 30
 
 
 class Terminal:
-    def __init__(self, log, size):
+    def __init__(self, log, size, rule):
         self.keys, self.device = os.openpty()
         termios.tcsetwinsize(self.device, size)
         self.modes = termios.tcgetattr(self.device)
         self.raw = b""
-        command = [Path(sys.executable).with_name("retrolint"), "review", log, "--only", "grounding/entity"]
+        command = [Path(sys.executable).with_name("retrolint"), "review", log, "--only", rule]
         environment = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
         environment |= {"TERM": "xterm", "PAGER": "cat"}
         self.process = subprocess.Popen(
@@ -56,9 +56,9 @@ class Terminal:
 def terminal():
     opened = []
 
-    def start(log, size=(24, 80)):
+    def start(log, size=(24, 80), rule="grounding/entity"):
         retrolint.audit(log)  # here the language data is loaded already
-        opened.append(Terminal(log, size))
+        opened.append(Terminal(log, size, rule))
         return opened[-1]
 
     yield start
@@ -126,6 +126,14 @@ def test_the_context_can_be_searched_and_scrolled(terminal, write_log):
     loop.press("d\r", "not in the context")
     loop.press("\x1b" + "\x1b[A" * 5, "berth 157 is free")
     assert saved() == set()
+
+
+def test_a_finding_about_the_run_comes_first_and_cannot_be_allowed(terminal, write_log):
+    failed = [{"id": f"x{n}", "question": f"Question {n}?", "error": "connection refused"} for n in range(12)]
+    loop = terminal(write_log(leaky_run() + failed), rule="harness")
+    assert "the whole run" in loop.screen
+    loop.press("av/x\r\x1b\x1b[Bd", "dismissed the finding")
+    assert saved() == {(None, "dismissed", None)}
 
 
 def test_arrows_and_pasted_text_decide_nothing(terminal, log):

@@ -127,6 +127,22 @@ def test_a_baseline_leaves_only_what_is_new(cli, log, write_log, open_terms):
     assert cli("review", log, "--baseline", baseline, "--unmatched", "--format", "json").json == []
 
 
+def test_a_finding_that_has_become_more_severe_is_new(cli, write_log):
+    def run(name, verified):
+        program = {"code": "print(len('heron'))", "output": "5", "exit_code": 0, "verified": verified}
+        return write_log(
+            [{"id": "a", "question": "Count the letters in curlew", "answer": "5", "program": program}], name
+        )
+
+    before, after = run("before.jsonl", False), run("after.jsonl", True)
+    cli("audit", before, status=0)
+    cli("audit", after, "--baseline", before, status=1)
+
+
+def test_an_empty_list_of_keys_decides_nothing(cli, log):
+    assert "0 findings" in cli("review", log, "--dismiss", "-", stdin="", status=0).err
+
+
 def test_the_settings_move_the_file(cli, log):
     Path("retrolint.toml").write_text('decisions = "team/decided.jsonl"\n')
     assert retrolint.review_queue(log).dismiss("Quillon") == 1

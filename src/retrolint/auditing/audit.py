@@ -28,8 +28,8 @@ _PAGE_CHARS = 64_000_000
 _SEVERITY = pl.Enum(SEVERITIES)
 _DETAIL_COLUMNS = ["run", "position", "id", "scope", "repeat", "outcome", "unchecked", "risk", "suspect"]
 _FINDING_COLUMNS = 'key, rule, severity, start, "end", text, message, evidence'
-# A finding is known from a baseline if the same rule flagged the same text for the same item, in any answer.
-_SIGHTING = "hash(rule, lower(text), scope, if(has_id, id, question_hash))"
+# A finding is known from a baseline if the same rule flagged the same text as severely for the same item.
+_SIGHTING = "hash(rule, severity, lower(text), scope, if(has_id, id, question_hash))"
 
 
 def failing(fail_on: FailOn) -> pl.Expr:

@@ -28,7 +28,7 @@ class Card:
     later: list[Finding]  # the answer's other open findings
     group: int  # how many open answers have the term, with this one
     rest: int  # how many candidates the answer has left, with this one
-    is_term: bool  # short enough to come up again, unlike a sentence
+    is_term: bool  # so it can be allowed for good
     note: str | None
     left: int  # candidates, with this one
 
@@ -63,16 +63,17 @@ class Walk:
         known = detail.findings if detail else self._about_run(first["run"])
         rest = self._within("answer")
         keys, others = set(self._shown["key"]), set(rest["key"])
-        if not any(finding.key in keys for finding in known):
+        findings = [finding for finding in known if finding.key in keys]
+        if not findings:
             raise RetrolintError("Another command changed this run's findings. Start the review again.")
         return Card(
             run=first["run"],
             detail=detail,
-            findings=[finding for finding in known if finding.key in keys],
+            findings=findings,
             later=[finding for finding in known if finding.key in others - keys],
             group=self._within("term")["answer"].n_unique(),
             rest=rest["candidate"].n_unique(),
-            is_term=bool(first["is_term"]),
+            is_term=bool(first["is_term"]) and _is_about_its_span(findings[0], detail),
             note=self._note(),
             left=self._waiting["candidate"].n_unique(),
         )
@@ -130,3 +131,9 @@ class Walk:
             rows = rows.filter(pl.col("context_chars").cum_sum().shift(fill_value=0) < _PAGE_CHARS)
             self._page = {(detail.run, detail.position): detail for detail in audit.details(rows)}
         return self._page[run, position]
+
+
+def _is_about_its_span(finding: Finding, detail: Detail | None) -> bool:
+    """To allow the badge of a stale program, or a whole short answer, would switch the rule off."""
+    answer = detail.exchange.answer if detail else None
+    return "code" not in finding.evidence and finding.text != (answer or "").strip()

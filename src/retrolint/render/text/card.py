@@ -16,6 +16,7 @@ from retrolint.review.walk import Card
 
 _ROOMY = 13  # lines of body, from which there are gaps between its parts
 _REASON_LINES = 7
+_SHORT_QUESTION = 120  # characters, which its own pane shows in full
 _MOST_LIT = 100
 
 
@@ -101,7 +102,9 @@ def _context_pane(finding: Finding, exchange: Exchange) -> Pane:
     texts: dict[int | None, str] = {
         index: context.text for index, context in enumerate(exchange.contexts) if context.supports
     }
-    texts[None] = exchange.question or ""  # a prompt may carry its own passages
+    question = exchange.question or ""
+    if len(question) > _SHORT_QUESTION or (nearest and nearest.context is None):
+        texts[None] = question  # a prompt may carry its own passages
     words = _any_word(re.findall(r"\w{4,}|\d+(?:[.,]\d+)*", finding.text or ""))
     pane = Pane("context", "\n".join(texts.values()), lit=words)
     if nearest and nearest.context in texts:
