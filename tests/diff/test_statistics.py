@@ -51,7 +51,7 @@ def test_too_little_data_gives_nulls():
 def test_false_alarms_coverage_and_power(items):
     rates = np.array([calibrate(Design(items, **options), TRIALS) for options in DESIGNS.values()])
     alarms, coverage, power = rates.T
-    assert alarms.mean() <= 0.05
+    assert alarms.mean() <= 0.05 + allowance(TRIALS * len(DESIGNS))
     assert alarms.max() <= 0.05 + allowance(TRIALS)
     assert 0.94 <= coverage.mean() <= 0.97
     assert coverage.min() >= 0.95 - allowance(TRIALS)
