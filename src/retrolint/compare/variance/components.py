@@ -76,7 +76,7 @@ class Repeats:
             return float(not self.run_shift)
         table = self.table
         ratio = max(0.0, table.column_squares) / table.column_freedom / (self.residual * self.design_effect)
-        return tidy(special.fdtrc(table.column_freedom, table.freedom / self.design_effect, ratio))
+        return tidy(float(special.fdtrc(table.column_freedom, table.freedom / self.design_effect, ratio)))
 
     @cached_property
     def _differing_seeds(self) -> float:
