@@ -17,11 +17,11 @@ _LOGGED_BESIDE_A_BODY = frozenset(
 
 
 def keep(value: Any, secret_fields: list[tuple[str, str]]) -> Body:
-    """Text and raw JSON are kept as they are. Anything else is a logger's rendering, written out again."""
-    exact = isinstance(value, (msgspec.Raw, str))
-    original = value.encode() if isinstance(value, str) else bytes(value) if exact else dumps(value)
+    """Text and raw JSON are kept as they are. Only text can be what was sent: an object is a logger's rendering."""
+    wire = isinstance(value, str)
+    original = value.encode() if wire else bytes(value) if isinstance(value, msgspec.Raw) else dumps(value)
     content = scrub(scrub_fields(original, secret_fields) if secret_fields else original)
-    return Body(content, hashlib.sha256(original).hexdigest(), len(original), exact, content != original)
+    return Body(content, hashlib.sha256(original).hexdigest(), len(original), wire, content != original)
 
 
 def read_bodies(record: Json) -> list[Exchange]:

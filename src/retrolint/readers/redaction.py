@@ -94,9 +94,9 @@ def _in_run(data: bytes, start: int, end: int) -> list[tuple[int, int, str]]:
         start += 5 if data.startswith(b"u", start) else -1 if data.startswith(b"/", start) else 1
         before = data[max(0, start - _LOOK_BEHIND) : start]
     opening = data[start : min(end, start + 400)].removeprefix(b"\\")
-    if _is_media(opening, end - start, before) and (media := _BASE64.match(data, start)):
+    if _is_media(opening, end - start, before) and (media := _BASE64.match(data, end - 1)):
         digest = hashlib.sha256(memoryview(data)[start : media.end()]).hexdigest()[:12]
-        return [(*media.span(), f"{MEDIA}: {media.end() - start} characters, sha256 {digest}]")]
+        return [(start, media.end(), f"{MEDIA}: {media.end() - start} characters, sha256 {digest}]")]
     token = _WEB_TOKEN.match(data, start)
     if not token and _ANNOUNCED.search(before.lower()):
         token = _ANNOUNCED_VALUE.match(data, start)

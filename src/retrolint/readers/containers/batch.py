@@ -3,7 +3,7 @@
 from typing import Any
 
 from retrolint.readers.containers.base import PLACE, Container, Records
-from retrolint.readers.values import Json, as_integer, dicts, dig, field_bytes, first, parsed
+from retrolint.readers.values import Json, as_integer, as_text, dicts, dig, field_bytes, first, parsed
 
 _NO_REQUEST = "the batch's requests were not found"
 
@@ -42,7 +42,8 @@ def read(document: Any) -> Records:
 
 
 def _asked(row: Json) -> Json:
-    return {"id": row["custom_id"], "request": first(row, "body", "params"), PLACE: row.get(PLACE)}
+    body = first(row, "body", "params")
+    return {"id": row["custom_id"], "request": body if isinstance(body, dict) else as_text(body), PLACE: row.get(PLACE)}
 
 
 def _answered(row: Json) -> Json:

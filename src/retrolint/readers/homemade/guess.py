@@ -106,7 +106,7 @@ class _Guesser:
         if name == "question" and not found:
             found = [column for column in self.free if column.label in ("question", "input")]  # data, given as it is
         if name == "contexts" and found:
-            passages = [column for column in found if column.label == "contexts" or holds_passages(column)]
+            passages = [column for column in found if "context" in column.leaf or holds_passages(column)]
             name, found = ("contexts", passages) if passages else ("context_ids" if found[0].items else name, found)
         if found:
             self.take(name, found[0])

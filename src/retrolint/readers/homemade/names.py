@@ -8,6 +8,7 @@ from retrolint.readers.values import snake_case
 _OWN = "generated|model|system|llm|rag|predicted|pred|actual|ai|bot|chatbot|assistant|agent|candidate|our|gen"
 _REPLY = "answer|response|output|reply|completion|prediction|generation"
 _GOLD = "gold|golden|expected|reference|ref|ground_truth|groundtruth|gt|target|ideal|correct|true|oracle|human"
+_ABOUT = "contains|reason|note|comment|explanation|feedback|file|path|type|format|id|template|schema|error|source"
 _PASSAGES = "contexts?|chunks?|docs?|documents?|passages?|nodes|snippets|excerpts?|sources?"
 _FOUND = r"retrieved|retrieval|reranked|used|top(?:_?k|_?\d+)?|source|rag|search|final"
 
@@ -39,7 +40,7 @@ NAMES: dict[str, tuple[str, ...]] = {
         r"(?:raw_|full_)?(?:response|output|reply|completion|prediction|generation|hypothesis)s?(?:_text|_content)?"
         r"|generated|predicted|pred|actual|assistant",
         "answer|answer_text|respuesta|resposta|antwort|r[ée]ponse|risposta|ответ|回答|答案|답변",
-        rf"\w+_(?:answer|response|output|reply|completion)|(?:{_REPLY})_\w+",
+        rf"\w+_(?:answer|response|output|reply|completion)|(?:{_REPLY})_(?!{_ABOUT})\w+",
         "result|executed_result|summary|translation|a",
     ),
     "question": (

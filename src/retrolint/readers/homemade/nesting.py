@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import islice
 from typing import Any
 
 from retrolint.readers.dialects.messages import is_message
@@ -16,6 +17,7 @@ from retrolint.readers.values import Json, as_dict, as_text, dicts, first
 
 _DEPTH = 5
 _ROWS_TRIED = 30
+_FIELDS_SEARCHED = 500
 _STAMPS = ("commit", "git_commit", "git_hash", "git_sha")
 _RUN_LABELS = ("name", "label", "run", "run_name", "variant", "experiment", "system", "method", "config", "model")
 
@@ -42,6 +44,7 @@ class Found:
 def find_rows(document: Any, mapping: Mapping) -> list[Found]:
     """The lists that are most like a run. Where there are several, each is one."""
     found = list(_search(document, (), {}, mapping))
+    found = _without_judges([table for table in found if not _is_gold(table)])
     best = max((table.worth for table in found), default=Worth.NOTHING)
     if isinstance(document, dict):
         whole = _table((), [document], {}, mapping)
@@ -51,6 +54,16 @@ def find_rows(document: Any, mapping: Mapping) -> list[Found]:
     if best < Worth.MEASURES:
         return sorted(tables, key=lambda table: -len(table.rows))[:1]
     return [table for table in tables if not any(_is_excerpt(table, other) for other in tables)]
+
+
+def _is_gold(table: Found) -> bool:
+    return table.worth < Worth.MAPPED and any(map(names.is_gold, table.path)) and "expected" not in table.guess.fields
+
+
+def _without_judges(found: list[Found]) -> list[Found]:
+    """A judge's list repeats the answers, so it counts only where no other list has them."""
+    others = [table for table in found if not any(map(names.is_about_a_judge, table.path))]
+    return others if any(table.worth >= Worth.ANSWERS for table in others) else found
 
 
 def _is_one_record(whole: Found, found: list[Found], best: Worth) -> bool:
@@ -101,8 +114,8 @@ def _search(value: Any, path: Path, header: Json, mapping: Mapping) -> Iterator[
 
 
 def _in_fields(value: Json, path: Path, header: Json, mapping: Mapping) -> Iterator[Found]:
-    for name, item in value.items():
-        if isinstance(item, dict | list) and not (names.is_gold(name) or names.is_about_a_judge(name)):
+    for name, item in islice(value.items(), _FIELDS_SEARCHED):
+        if isinstance(item, dict | list):
             yield from _search(item, (*path, name), header, mapping)
 
 

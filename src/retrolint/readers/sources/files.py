@@ -98,7 +98,7 @@ def kind_of(path: Path) -> Kind:
     if text.startswith(("data: {", "data:{", "event: ")):
         return "events"
     if (
-        ".jsonl" in path.suffixes
+        suffix in (".jsonl", ".json", ".har")
         or text.startswith(("{", "["))
         or sum(line.startswith('{"') for line in lines) * 2 >= max(len(lines), 1)
     ):

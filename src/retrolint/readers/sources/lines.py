@@ -28,7 +28,7 @@ class Block:
             yield self.first_line, content
             return
         if isinstance(content, range):
-            with self.path.open("rb") as file:
+            with self.path.open("rb", buffering=limits.MEGABYTE) as file:
                 file.seek(content.start)
                 lines = file.readlines(len(content) - 1 or 1)
         else:
