@@ -106,6 +106,7 @@ def test_what_the_exchange_says_sets_the_severity(url, question, answer, severit
     [
         ({"snippet": "Varnhold is a fictional port city in the north."}, ["warning"]),
         ({"title": "Varnhold (fictional city)"}, ["warning"]),
+        ({"title": "Varnhold, a fictional city"}, ["warning"]),
         ({"title": "Varnhold | Starfall Wiki | Fandom"}, ["warning"]),
         ({"snippet": "This article is satire. Varnhold has doubled."}, ["warning"]),
         ({"snippet": "Varnhold is a port. Captain Orrin is a fictional sailor from there."}, []),

@@ -126,6 +126,7 @@ def test_urls(url, flagged):
         ("Halvorsen built the lock in 1874. [2]", ["[1]"]),
         ("Halvorsen built the lock in 1874. (Passage 2)", ["[1]"]),
         ("It dates from 1874 [2].", ["[1]"]),
+        ("In 1874 [2].", ["[1]"]),
         ("Halvorsen was its engineer [2].", ["[1]"]),
         ("Halvorsen built the lock [2], and the mill closed in 1951 [1].", ["[1]", "[2]"]),
         ("Halvorsen built the lock [1], and the mill closed in 1951 [2].", []),

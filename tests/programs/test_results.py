@@ -6,6 +6,7 @@ from packs import findings
 from retrolint.model.exchange import Program, ToolCall
 
 KEPT = [
+    ("Write a function to reverse a string", "retto", "Here it is."),
     ("What is the total?", "1234.5", "It comes to $1,234.50."),
     ("What is the mean?", "3.3333333333333335", "About 3.33."),
     ("What is the share?", "0.256", "That is 25.6%."),
@@ -33,6 +34,7 @@ KEPT = [
 ]
 
 LOST = [
+    ("What is 10 divided by 4?", "2.5", "It is 2.", "2"),
     ("What is the total?", "391", "The total is 381.", "381"),
     ("What is the total?", "391", "The total is 3910.", "3910"),
     ("What is the total?", "391", "Totals are an interesting subject.", None),

@@ -6,6 +6,8 @@ from packs import findings
 from retrolint.model.exchange import Context, Program, ToolCall
 
 STALE = [
+    ("What is 10 plus 4?", "print(10 + 6)"),
+    ("Count the letters in name", "print(len('badger'))"),
     ("What is 30 - 8?", "print(8 - 30)"),
     ("Sort pear fig lime", "print(sorted(['kiwi', 'plum', 'date']))"),
     ("What is the square root of 169?", "import math\nprint(math.sqrt(144))"),
@@ -84,6 +86,7 @@ STALE = [
 ]
 
 FRESH = [
+    ("Ann is 30. What is the average of 4, 8 and 15?", "print((4 + 8 + 15) / 3)"),
     ("Sort the planets by size", "print(sorted(['Mars', 'Venus', 'Earth'], key=size))"),
     ("Which month has most letters?", "print(max(['January', 'September'], key=len))"),
     ("Use `casefold` on my list of names", "name = 'Ada'\nprint(name.casefold())"),

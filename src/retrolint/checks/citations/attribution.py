@@ -53,7 +53,9 @@ class Attribution:
         lacking = cited.absent(stems)
         stated = _anchors(text, self._language) if lacking or not stems or any(map(str.isdigit, text)) else []
         missing = [anchor for anchor in stated if not anchor.is_in(cited)]
-        if not stems or not any(anchor.is_in(self._everything) and not anchor.is_near(cited) for anchor in missing):
+        if not stems:  # with no words to go by, a small number may be anything
+            missing = [anchor for anchor in missing if len(anchor.text) > 2]
+        if not any(anchor.is_in(self._everything) and not anchor.is_near(cited) for anchor in missing):
             return None
         # An anchor alone proves little, so the wording has to point the same way.
         others = [source for source in self._given.all[:_MOST_SOURCES] if source.text and source not in claim.sources]

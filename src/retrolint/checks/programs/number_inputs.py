@@ -29,6 +29,8 @@ def compare_numbers(
         if form < 2 or written.isdisjoint(quantity.plain) or form in quantity.plain
     }
     known = implied(question, constants)
+    if re.search(r"(?i)\b(?:average|mean)\b", question):  # divides by how many there are
+        known.update(range(2, min(len(asked), _MOST_FOLDED) + 1))
     inputs = [literal for literal in own if literal.role is Role.INPUT]
     given = [literal for literal in inputs if not forms.isdisjoint(_readings(literal))]
     foreign = [
@@ -86,6 +88,6 @@ def _folded(unused: list[Quantity], asked: list[Quantity], known: set[float]) ->
             b = second.value
             if second is not first and b and second in unused:
                 results += [a + b, a - b, a * b, a / b]
-            elif a < b:
+            elif a < b and len(asked) > 2:
                 results += [b - a, b / a]  # what is left of a whole, or a share of it
         yield from map(rounded, results)

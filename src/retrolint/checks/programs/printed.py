@@ -62,13 +62,19 @@ class Text:
 
     def _stands_for(self, number: Number, value: float) -> bool:
         step = number.step
-        if step == 1 and _ROUGHLY.search(self.text, max(0, number.start - 30), number.end + 30):
+        is_rough = step == 1 and _ROUGHLY.search(self.text, max(0, number.start - 30), number.end + 30)
+        if is_rough:
             digits = f"{abs(number.value):.0f}"
             step = 10.0 ** (len(digits) - len(digits.rstrip("0")))
         if value < 0 <= number.value and _NEGATIVE.search(self.text, max(0, number.start - 60), number.end + 60):
             value = -value
         # 2.3 buses are 3 buses, and 4.7 whole boxes are 4.
-        slack = step * (0.999 if step == 1 and not value.is_integer() else 0.5001)
+        is_a_count = (
+            step == 1 and not value.is_integer() and re.match(r"\W{0,3}\w", self.text[number.end : number.end + 4])
+        )
+        slack = step * (0.999 if is_a_count else 0.5001)
+        if step == 1 and not (is_a_count or is_rough):
+            slack = min(slack, abs(value) * 0.1 + 1e-9)  # a bare "2" is not 2.5
         if abs(number.value - value) <= slack or value in number.others:
             return True
         if number.is_percent:

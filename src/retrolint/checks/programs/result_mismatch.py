@@ -24,6 +24,7 @@ _CONCLUSION = re.compile(
 )
 _VERDICT = re.compile(r"(?i)(?:^|[.!:,—]\s+|\banswer is )\W{0,4}(yes|no(?=[,.!*:—]|\s*$| [-–—])|true|false)\b")
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+_ASKS_FOR_A_FUNCTION = re.compile(r"(?i)\b(?:write|implement|define|create|fix)\b.{0,40}\b(?:function|method|class)\b")
 _ORDERED = re.compile(r"(?i)\b(?:sort|order|revers|rank|arrang|alphabeti)")
 
 
@@ -57,6 +58,8 @@ class ResultMismatch(Check[ResultOptions]):
         shown = sorted((run.fence.start, run.fence.end) for run in analysis.part(executions) if run.fence)
         reading = _Reading(blanked(analysis.answer, shown), analysis.exchange.question or "")
         verdict = reading.judge(lines)
+        if not verdict.changed and _ASKS_FOR_A_FUNCTION.search((analysis.exchange.question or "")[-_MOST_CHARS:]):
+            return  # the output is that of an example call
         # The last of several programs may only have checked what an earlier one found.
         earlier = (
             run.program.output.strip().splitlines()[-_MOST_LINES:]

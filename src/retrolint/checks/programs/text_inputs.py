@@ -15,6 +15,9 @@ _DESCRIBED = re.compile(
     r"(?i)\b(?:in|of|reverse|spell|sort) (?:the|its|his|her|their|my|your|an?|some|all) "
     r"(?!(?:word|string|text|phrase|sentence|letters?|following|list|words|characters?|vowels?)\b|name (?!of))"
 )
+_LAST_WORD = re.compile(
+    r" (?:in|of|word) (?!(?:it|this|that|them|these|those|there|total) )(\w+) $"
+)  # even a stop word
 
 
 def compare_texts(question: Question, program: Literals, supplied: Supplied, operations: re.Pattern[str]) -> Sides:
@@ -29,6 +32,7 @@ def compare_texts(question: Question, program: Literals, supplied: Supplied, ope
         stop_words = language_of(question.text).stop_words
         rest = plain(operations.sub(" ", question.asked)).split()
         subject = [word for word in rest if len(word) > 1 and not word.isdigit() and key(word) not in stop_words]
+        subject = subject or _LAST_WORD.findall(asked)
     if not subject:  # a variable may hold what the model knows, such as a ticker or a city
         inputs = {string: words for string, words in inputs.items() if not string.variable}
     if not (question.lists or asked.startswith(" sort ")):  # and so may a list: "which month has most letters?"
