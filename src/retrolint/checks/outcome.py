@@ -7,10 +7,11 @@ from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Outcome
 from retrolint.model.settings import Settings
 from retrolint.text.folding import key, words
-from retrolint.text.languages import CODES, Language, detect, language, language_of
+from retrolint.text.languages import CODES, Language, closest_language, detect, language, language_of
 from retrolint.text.sentences import sentences
 
 _LONGEST_REFUSAL = 800  # characters; a longer answer says something
+_OPENING = 250  # characters, within which a refusal shows itself
 _LONGEST_SENTINEL = 60
 _CLAUSE_BREAK = re.compile(r"[;:] | [—–-] |—|, (?=it|he |she |my |the answer)")
 
@@ -41,19 +42,17 @@ class Outcomes:
             return True  # a phrase in a script that cannot be folded
         if len(answer) > _LONGEST_REFUSAL:
             return False
-        tokens = words(answer)
-        text, vocabulary = _padded(tokens), set(tokens)
-        if any(phrase in text for phrase in self._keys):
+        if self._keys and any(phrase in _padded(words(answer)) for phrase in self._keys):
             return self._only_declines(answer, language_of(answer))
+        opening = words(answer[:_OPENING])
         if len(answer) <= _LONGEST_SENTINEL:  # too short to tell its language
             tongues = [language(code) for code in CODES]
-            if any(tongue.pattern("sentinels").fullmatch(text) for tongue in tongues):
+            if any(tongue.pattern("sentinels").fullmatch(_padded(opening)) for tongue in tongues):
                 return True
         else:
-            code = self._language or detect(vocabulary)
-            tongues = [language(code if code in CODES else "en")]
+            tongues = [closest_language(self._language or detect(_padded(opening)))]
         return any(
-            not vocabulary.isdisjoint(tongue.words("refusal-cues")) and self._only_declines(answer, tongue)
+            not tongue.words("refusal-cues").isdisjoint(opening) and self._only_declines(answer, tongue)
             for tongue in tongues
         )
 

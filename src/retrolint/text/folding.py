@@ -48,7 +48,7 @@ def fold(text: str) -> bytes:
 
 def words(text: str) -> list[bytes]:
     """The folded words of a text, spelled as a search for them needs: "Straße's" gives `strasse` and `s`."""
-    return spell_out(fold(text if text.isascii() else unicodedata.normalize("NFC", text))).split()
+    return (fold(text) if text.isascii() else spell_out(fold(unicodedata.normalize("NFC", text)))).split()
 
 
 @lru_cache(maxsize=1 << 15)

@@ -3,6 +3,8 @@
 import re
 import runpy
 import tomllib
+from collections import Counter
+from collections.abc import Callable
 from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,7 +14,7 @@ import Stemmer
 
 from retrolint.model.errors import RetrolintError
 from retrolint.model.resources import RULES
-from retrolint.text.folding import ENCODING, key, words
+from retrolint.text.folding import ENCODING, fold, key, words
 
 WORD_LISTS = RULES / "grounding" / "words"
 CODES = ("en", "de", "es", "fr", "ru")
@@ -39,16 +41,14 @@ class Language:
         self.decimal_comma: bool = self.lists["decimal-comma"]
         self.capitalises_nouns: bool = self.lists.get("capitalises-nouns", False)
         self._stemmer = Stemmer.Stemmer(code, 0)
-        self._sets: dict[str, frozenset[bytes]] = {}
+        self.words: Callable[[str], frozenset[bytes]] = cache(self._words)
         self._patterns: dict[str, re.Pattern[bytes]] = {}
 
     def stem(self, word: bytes) -> bytes:
         return str(self._stemmer.stemWord(word.decode(ENCODING))).encode(ENCODING)
 
-    def words(self, name: str) -> frozenset[bytes]:
-        if name not in self._sets:
-            self._sets[name] = frozenset(forms(self.lists["words"].get(name, "")))
-        return self._sets[name]
+    def _words(self, name: str) -> frozenset[bytes]:
+        return frozenset(forms(self.lists["words"].get(name, "")))
 
     def pattern(self, name: str) -> re.Pattern[bytes]:
         """Matches any of a list of phrases in folded words that have one space on either side."""
@@ -87,25 +87,27 @@ def language(code: str) -> Language:
     return Language(code)
 
 
-def detect(vocabulary: set[bytes]) -> str | None:
-    """The code of the language whose commonest words these are, which may be one without word lists."""
-    votes: dict[str, int] = {}
-    markers = _markers()
-    for word in vocabulary.intersection(markers):
-        for code in markers[word]:
-            votes[code] = votes.get(code, 0) + 1
-    if sum(word[0] > 127 for word in vocabulary) * 3 > len(vocabulary) if max(vocabulary, default=b"") > b"{" else 0:
-        return "uk" if votes.get("uk", 0) > votes.get("ru", 0) + 1 else "ru"
-    # One or two words prove little: "die" and "los" also occur in English.
-    ranked = [(votes[code] - (code != "en") / 2 - (code not in CODES), code) for code in votes if code != "ru"]
-    margin, code = max(ranked, default=(0, ""))
-    return code if margin > 0.5 or (margin > 0 and len(vocabulary) < 8) else None
+def closest_language(code: str | None) -> Language:
+    return language(code if code in CODES else "ru" if code == "uk" else "en")
 
 
 def language_of(text: str) -> Language:
     """The best of the supported languages for a text, judged by its opening."""
-    code = detect(set(words(text[:1000])))
-    return language(code if code in CODES else "ru" if code == "uk" else "en")
+    return closest_language(detect(fold(text[:1000])))
+
+
+def detect(folded: bytes) -> str | None:
+    """The code of the language whose commonest words a fold has, which may be one without word lists."""
+    if folded.isascii() and folded.count(b" the ") > len(folded) // 400:
+        return "en"
+    markers, vocabulary = _markers(), set(folded.split())
+    votes = Counter(code for word in markers.keys() & vocabulary for code in markers[word])
+    if not folded.isascii() and sum(word[0] > 127 for word in vocabulary) * 3 > len(vocabulary):
+        return "uk" if votes["uk"] > votes["ru"] + 1 else "ru"
+    # One or two words prove little: "die" and "los" also occur in English.
+    ranked = [(votes[code] - (code != "en") / 2 - (code not in CODES), code) for code in votes if code != "ru"]
+    margin, code = max(ranked, default=(0, ""))
+    return code if margin > 0.5 or (margin > 0 and len(vocabulary) < 8) else None
 
 
 @cache

@@ -42,6 +42,11 @@ def is_common_word(word: str, tongue: Language) -> bool:
     return _frequency(word, tongue.code, "large") >= 2 and _frequency(word, "en", "large") < 1.2 and tongue.code != "ru"
 
 
+def unknown_stems(stems: set[bytes], tongue: Language) -> set[bytes]:
+    """Those that may not be common words. Only English has a list to rule most of them out."""
+    return stems - _english("common") if tongue.code == "en" else stems
+
+
 def _is_english(word: bytes) -> bool:
     stem, stems = language("en").stem(word), _english("common")
     if stem in stems or word.endswith(_ENGLISH_ENDINGS):

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
 from retrolint.text.calendar import calendar_words
-from retrolint.text.folding import key
+from retrolint.text.folding import ENCODING, key
 from retrolint.text.languages import Language, language_of
 from retrolint.text.lexicon import is_common_word, is_known_name
 from retrolint.text.sentences import Span, is_abbreviation
@@ -38,7 +40,7 @@ class Word(NamedTuple):
     key: bytes
 
 
-class Name(NamedTuple):
+class Name(Struct, frozen=True, gc=False):
     start: int
     end: int
     offset: int  # what the words' spans count from
@@ -51,14 +53,14 @@ def names(text: str, language: Language | None = None) -> list[Name]:
     if _is_caseless(text, language):
         return list(_caseless_names(text, language))
     headings = _headings(text)
-    found = []
+    found, skipped = [], _function_words(language)
     for match in _runs(language).finditer(text):
         start, end = match.span()
+        if match[0] in skipped:
+            continue
         while start and text[start - 1].isalnum() and text[start - 1].isascii() and end - start < 60:
             start -= 1  # "iPhone", "5G"
         run = text[start:end]
-        if not _name_words(run, "inside", language):
-            continue
         while headings and headings[-1][1] <= start:
             headings.pop()
         place = "heading" if headings and headings[-1][0] <= start else _place(text, start, end, language)
@@ -74,6 +76,12 @@ def _runs(language: Language) -> re.Pattern[str]:
     return re.compile(rf"{_CAPITALISED}(?:{link}{_CAPITALISED}){{0,{_LONGEST}}}")
 
 
+@cache
+def _function_words(language: Language) -> frozenset[str]:
+    listed = (word.decode(ENCODING).title() for word in language.stop_words | calendar_words(language))
+    return frozenset(word for word in listed if not _name_words(word, "inside", language))
+
+
 def _headings(text: str) -> list[Span]:
     """Last first. "Armstrong said to Aldrin:" is no label, as its words are not in title case."""
     if "\n" not in text and ":" not in text and text[:1] != "#":
@@ -83,6 +91,8 @@ def _headings(text: str) -> list[Span]:
 
 
 def _place(text: str, start: int, end: int, language: Language) -> Place:
+    if not language.capitalises_nouns and start > 1 and text[start - 2].isalpha() and text[start - 1] == " ":
+        return "inside"
     before = text[max(start - 24, 0) : start].rstrip(" *_")
     last = before[-1:]
     if last.isalnum() or last in _JOINS_A_SENTENCE or (last == "-" and text[start - 1] == "-"):

@@ -25,6 +25,10 @@ class Number(Struct, gc=False):
         return self.unit is not None and self.unit.name == "percent"
 
     @property
+    def is_year(self) -> bool:
+        return self.end - self.start == 4 and 1000 <= self.value <= 2100 and not self.unit and not self.spelled
+
+    @property
     def readings(self) -> tuple[float, ...]:
         """Every value that it may stand for, its own first: 40% is also 0.4, and a half also 50."""
         if self.is_percent:

@@ -41,18 +41,18 @@ class Terms:
         self.stem = Memo(self._stem)
         self._framing = {self.stem[word] for word in language.words("framing")}
         self.general = frozenset(self.stem[word] for word in language.words("general"))
-        self.term = Memo(self._term)  # the stem of a content word, and None for any other word
+        self.term = Memo(self._term)  # the stem of a content word, and b"" for any other word
         self.prefix = Memo(self._prefix)  # how words with a stem begin, after a space
         self.variants = Memo(self._variants)  # how else they may
 
     def _stem(self, word: bytes) -> bytes:
         return self._base.get(word) or self._language.stem(spell_out(word))
 
-    def _term(self, word: bytes) -> bytes | None:
+    def _term(self, word: bytes) -> bytes:
         if len(word) < 3 or spell_out(word) in self._ignored or re.search(rb"\d", word):
-            return None
+            return b""
         stem = self.stem[word]
-        return None if stem in self._framing or not stem else stem
+        return b"" if stem in self._framing else stem
 
     def _prefix(self, stem: bytes) -> bytes:
         return b" " + _UNSTABLE_END.sub(b"", stem)[:_LONGEST_PREFIX]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from retrolint.checks.grounding.number_support import Qualifier, conversion_range, rounds_to
+from retrolint.checks.grounding.rounding import Qualifier, any_rounds_to, conversion_range
 from retrolint.text.number import Number
 
 OPERANDS = 7  # how many of the nearest numbers are tried
@@ -16,7 +16,7 @@ def is_worked_out(number: Number, operands: list[Number], qualifiers: frozenset[
     results = [*_results(values), *_results([operand.value for operand in operands if operand.is_percent])]
     if number.is_percent:
         results += [result * 100 for result in results]
-    return any(rounds_to(result, number, qualifiers) for result in results)
+    return any_rounds_to(results, number, qualifiers)
 
 
 def is_converted(number: Number, operands: list[Number]) -> bool:

@@ -9,6 +9,8 @@ from retrolint.text.folding import key
 
 Kind = Literal["false", "true", "null", "null-denied", "value", "hours"]
 
+_REACH = 150  # characters from a statement to the name of what it is about
+
 
 class Conflict(NamedTuple):
     start: int
@@ -19,17 +21,20 @@ class Conflict(NamedTuple):
 
 def spoken_of(reading: Reading, position: int, fields: list[Field]) -> list[Field]:
     """Of the fields that several records have under one key, those of the record that the answer names last."""
-    keys, values = {field.key for field in fields}, {field.value.lower() for field in fields}
-    if len(keys) > 1 or len(values) < 2 or len(fields) > 30:
+    if len({field.key for field in fields}) > 1 or len({field.value.lower() for field in fields}) < 2:
         return fields
-    labels = [records.labels(reading.source, field) for field in fields]
-    shared = set.intersection(*labels)
-    start, end = reading.sentence_at(position)
-    for low, high in (start, position), (position, end), (max(start - 300, 0), start):
-        named = [
-            max((reading.padded.rfind(b" %s " % key(label), low, high + 1) for label in own - shared), default=-1)
-            for own in labels
-        ]
-        if max(named) >= 0:
-            return [field for field, at in zip(fields, named, strict=True) if at == max(named)]
+    source, (start, end) = reading.source, reading.sentence_at(position)
+    stretches = [(max(start, position - _REACH), position), (position, min(end, position + _REACH))]
+    before, after = (reading.folded[low:high].split() for low, high in stretches)
+    earlier = reading.folded[max(start - _REACH, 0) : start].split()
+    nearby = reading.padded[max(start, position - _REACH) - min(start, _REACH) : position + _REACH]
+    for word in dict.fromkeys([*reversed(before), *after, *reversed(earlier)]):
+        if word not in source.labels:
+            is_label = len(word) < 3 or word not in reading.language.stop_words
+            source.labels[word] = list(records.values_starting(source, word)) if is_label else []
+        for label, at in source.labels[word]:
+            if b" %s " % key(label) in nearby and (record := records.enclosing(source, at)):
+                inside = [field for field in fields if record[0] < field.start < record[1]]
+                if 0 < len(inside) < len(fields):
+                    return inside
     return fields

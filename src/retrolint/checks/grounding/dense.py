@@ -26,7 +26,7 @@ class Dense(Check[DenseOptions]):
             message = "the answer is in another language than its context, so only names and numbers were compared"
             yield self.finding(message, severity="note")
         elif reading.compares_words and count >= self.options.terms:
-            words = reading.absent_words(0, len(reading.text), reading.absent)
+            words = reading.words_with(reading.absent)
             message = f"{count} of {len(reading.stems)} content terms are not in the context: {listed(words, count)}"
             yield self.finding(message, count=count, terms=words)
 

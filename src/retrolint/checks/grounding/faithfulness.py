@@ -1,7 +1,5 @@
 """How closely an answer keeps to its source."""
 
-import re
-
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.grounding.figures import Figures
 from retrolint.checks.grounding.leaks import Names
@@ -9,9 +7,8 @@ from retrolint.checks.grounding.reading import Reading
 from retrolint.model.exchange import Exchange
 
 _CLAIM = 3  # words in the shortest claim
-# Five words, and the one or two that would be left over at the end of a sentence.
-_RUN = re.compile(rb"[^ ]+(?: +[^ ]+){0,4}(?:(?: +[^ ]+){1,2}(?= *$))?")
-_MOST_RUNS = 400  # a longer answer is sampled
+_PIECE = 30  # characters
+_MOST_PIECES = 400  # a longer answer is sampled
 
 
 def measures(analysis: Analysis) -> dict[str, float]:
@@ -31,19 +28,23 @@ def missed_retrieval(exchange: Exchange) -> bool:
 
 def _anchored(analysis: Analysis) -> float | None:
     reading, names, figures = analysis.part(Reading), analysis.part(Names), analysis.part(Figures)
-    anchored = {reading.sentence_index(anchor.start) for anchor in (*names.all, *figures.all)}
-    claims = {index for index in anchored if _is_claim(reading.text[slice(*reading.sentences[index])])}
+    anchored = set(map(reading.sentence_index, [name.start for name in names.all] + figures.starts))
+    claims = {index for index in anchored if len(reading.sentence_terms[index]) >= _CLAIM or _is_claim(analysis, index)}
     unsupported = claims & {reading.sentence_index(anchor.start) for anchor in (*names.leaks, *figures.invented)}
     return 1 - len(unsupported) / len(claims) if claims else None
 
 
-def _is_claim(sentence: str) -> bool:
-    return len(sentence.split(None, _CLAIM)) >= _CLAIM
+def _is_claim(analysis: Analysis, index: int) -> bool:
+    reading = analysis.part(Reading)
+    return len(reading.text[slice(*reading.sentences[index])].split()) >= _CLAIM
 
 
 def _verbatim(reading: Reading) -> float | None:
-    """The share of the answer that is in runs of five words which the source has too."""
-    runs = [run for start, end in reading.sentences for run in _RUN.findall(reading.folded, start, end)]
-    runs = runs[:: len(runs) // _MOST_RUNS + 1]
-    find = reading.source.folded.find
-    return sum(len(run) for run in runs if find(run) >= 0) / sum(map(len, runs)) if runs else None
+    """Cuts each sentence into pieces of about five words, and looks each one up."""
+    pieces = []
+    for start, end in reading.sentences:
+        sentence = reading.folded[start:end].strip()
+        last = max(len(sentence) - _PIECE, 0)
+        pieces += [sentence[at : at + _PIECE] for at in (*range(0, last - _PIECE // 2, _PIECE), last) if sentence]
+    found = list(map(reading.source.folded.find, pieces[:: len(pieces) // _MOST_PIECES + 1]))
+    return 1 - found.count(-1) / len(found) if found else None

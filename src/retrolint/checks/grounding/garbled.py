@@ -8,9 +8,9 @@ from retrolint.checks.grounding.leaks import Names
 from retrolint.checks.grounding.reading import Reading
 from retrolint.model.finding import Finding
 from retrolint.text.folding import ENCODING
-from retrolint.text.lexicon import is_common_word
+from retrolint.text.lexicon import is_common_word, unknown_stems
 
-_SHORTEST = 9  # letters
+_SHORTEST = 8  # letters
 _LONGEST = 200
 _LONGEST_PART = 20
 
@@ -24,7 +24,11 @@ class Garbled(Check[Options]):
                 message = f'"{answer[start:end]}" is a near miss of a name in the context'
                 yield self.finding(message, answer, (start, end), kind=kind, look_for=known)
         reading = analysis.part(Reading)
-        for word in sorted(word for word in reading.vocabulary if _SHORTEST <= len(word) <= _LONGEST):
+        unknown = unknown_stems(reading.stems, reading.language)
+        odd = {stem for stem in unknown if len(stem) >= _SHORTEST}
+        for word in sorted(
+            {own[stem] for own in reading.sentence_terms for stem in odd.intersection(own)} if odd else ()
+        ):
             if parts := _run_together(reading, word):
                 start = reading.find_all(word)[0]
                 span, spaced = (start, start + len(word)), b" ".join(parts).decode(ENCODING)
@@ -35,9 +39,9 @@ class Garbled(Check[Options]):
 def _run_together(reading: Reading, word: bytes) -> list[bytes]:
     """The words of the source, or stop words, that an unknown word is made of."""
     language, source = reading.language, reading.source
-    if word in reading.allowed or not reading.terms.term[word] or is_common_word(word.decode(ENCODING), language):
+    if len(word) > _LONGEST or source.words.has(word) or is_common_word(word.decode(ENCODING), language):
         return []
-    if source.words.has(word) or not reading.text[reading.find_all(word)[0] + 1].islower():
+    if not reading.text[reading.find_all(word)[0] + 1].islower():
         return []
     splits: dict[int, list[bytes]] = {0: []}
     for start in range(len(word)):

@@ -88,9 +88,9 @@ class Names:
         if self._spells_a_given_acronym(name):
             yield from words
         for word in words:
-            if word.text[1:] != word.text[1:].lower() and self._is_defined(word):
-                yield word
-            elif text.startswith(".", name.offset + word.end) and self._abbreviates(word, name):
+            if (word.text[1:] != word.text[1:].lower() and self._is_defined(word)) or (
+                text.startswith(".", name.offset + word.end) and self._abbreviates(word, name)
+            ):
                 yield word
 
     def _is_defined(self, acronym: Word) -> bool:

@@ -1,6 +1,7 @@
 """Whether an exchange holds source material, without which there is nothing to check an answer against."""
 
 import re
+from functools import lru_cache
 
 from retrolint.model.exchange import Exchange
 from retrolint.text.folding import fold, words
@@ -8,6 +9,7 @@ from retrolint.text.languages import Language, language, language_of
 from retrolint.text.sentences import sentences
 
 _SAMPLE = 6000  # characters at either end of a prompt
+_OPENING = 130
 _LEAST_PROSE = 500  # characters of statements; a word problem or a persona has fewer
 _LABELS = (
     "contexts?|passages?|excerpts?|documents?|sources?|articles?|search[ _]results?|snippets?|chunks?|transcript"
@@ -21,6 +23,7 @@ _LABELLED = re.compile(
     re.I,
 )
 _FIELD = re.compile(r"""["']: ?["'\d\[{tfnTFN-]""")
+_TEMPLATE = re.compile(r"\b(?:respond|reply|return|output|format|schema)\b[^{]{0,80}\{", re.I)  # of the answer
 _TABLE_ROW = re.compile(r"\n\|[^\n]+\|(?=\n)|\n[^\n,\t]{1,30}(?:[,\t][^\n,\t ][^\n,\t]{0,30}){2,30}(?=\n)")
 _CODE = re.compile(r"```(?!json|text|csv|yaml)\w+.*?```", re.S)
 _PASSAGE_ROLES = ("document", "tool")
@@ -38,25 +41,25 @@ def has_material(exchange: Exchange) -> bool:
 
 def _carries_material(prompt: str) -> bool:
     if len(prompt) > 2 * _SAMPLE:
-        return _carries_material(prompt[-_SAMPLE:]) or _carries_material(prompt[:_SAMPLE]) or len(prompt) > 5 * _SAMPLE
+        return len(prompt) > 5 * _SAMPLE or _carries_material(prompt[-_SAMPLE:]) or _carries_material(prompt[:_SAMPLE])
     if "```" in prompt:
         prompt = _CODE.sub("", prompt)
+    if _opens_with_instruction(prompt[:_OPENING]) or _has_data(prompt) or _LABELLED.search("\n" + prompt):
+        return True
     tongue = language_of(prompt[:300])
-    return (
-        _has_data(prompt)
-        or _instructs(prompt[:300], tongue)
-        or bool(_LABELLED.search("\n" + prompt))
-        or _has_prose(prompt, tongue)
-        or _instructs(prompt, tongue)
-        or (tongue.code != "en" and _instructs(prompt, language("en")))
-    )
+    return _has_prose(prompt, tongue) or any(_instructs(prompt, each) for each in {tongue, language("en")})
+
+
+@lru_cache(maxsize=256)
+def _opens_with_instruction(opening: str) -> bool:
+    """The prompts of a run mostly start alike."""
+    return _instructs(opening, language("en"))
 
 
 def _has_data(prompt: str) -> bool:
-    if "{" in prompt and _FIELD.search(prompt):
-        is_a_template = re.search(r"(?i)\b(?:respond|reply|return|answer|output|format)\b[^{]{0,80}\{", prompt[:1500])
-        if len(_FIELD.findall(prompt, 0, 2500)) >= (12 if is_a_template else 2):
-            return True
+    brace = prompt.find("{")
+    if brace >= 0 and (fields := len(_FIELD.findall(prompt, brace, brace + 1500))) >= 2:
+        return fields >= 12 or not _TEMPLATE.search(prompt, max(brace - 100, 0), brace + 1)
     return prompt.count("\n") > 3 and len(_TABLE_ROW.findall(prompt)) >= 3
 
 

@@ -11,9 +11,9 @@ from retrolint.model.finding import Finding
 class InventedNumber(Check[Options]):
     def check(self, analysis: Analysis) -> Iterable[Finding]:
         seen = set()
-        for start, end, kind, _ in analysis.part(Figures).invented:
-            text = analysis.answer[start:end]
+        for figure in analysis.part(Figures).invented:
+            text, kind = analysis.answer[figure.start : figure.end], figure.kind
             if text not in seen:
                 seen.add(text)
                 message = f'the {kind.removeprefix("relative-")} "{text}" is not in the context'
-                yield self.finding(message, analysis.answer, (start, end), kind=kind)
+                yield self.finding(message, analysis.answer, (figure.start, figure.end), kind=kind)

@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal
 
+from retrolint.checks.grounding.rounding import Qualifier, conversion_range, honest_range
 from retrolint.checks.grounding.source import Source
 from retrolint.text.digits import digit_number_at
 from retrolint.text.folding import key
@@ -14,9 +14,6 @@ from retrolint.text.number import Number
 from retrolint.text.number_words import number_words, spelled_number_at
 from retrolint.text.terms import terms
 from retrolint.text.units import relatives
-
-Qualifier = Literal["about", "above", "below"]
-Range = tuple[float, float]
 
 _MOST_HITS = 400  # of one search, so that a table of a million numbers costs no more than a page of them
 _REACH = 70  # characters around a number that say what it counts
@@ -37,26 +34,13 @@ def supports_roughly(source: Source, number: Number, qualifiers: frozenset[Quali
     """Some number of a long text is close to any other, so a rounded one must share a unit or a stem of `topic`."""
     if number.kind == "vague":
         return _has_magnitude(source, number.value)
-    low, high = _honest_range(number, qualifiers)
+    low, high = honest_range(number, qualifiers)
     for given in _between(source, low, high, number.is_percent) if low < high else ():
-        if not _units_differ(number, given) and (number.kind == "decade") == _is_year(given):
+        if not _units_differ(number, given) and (given.is_year or number.kind != "decade"):
             shares_unit = number.unit is not None and number.unit == given.unit
             if shares_unit or number.kind == "decade" or not topic or _shares_topic(source, given, topic):
                 return True
     return _is_converted(source, number, qualifiers)
-
-
-def rounds_to(value: float, number: Number, qualifiers: frozenset[Qualifier] = frozenset()) -> bool:
-    low, high = _honest_range(number, qualifiers)
-    return low <= value <= high or any(math.isclose(value, reading) for reading in number.readings)
-
-
-def conversion_range(number: Number, qualifiers: frozenset[Qualifier] = frozenset()) -> Range:
-    """Converted values are rounded freely: 350°F is given as 175°C or as 180°C."""
-    low, high = _honest_range(number, qualifiers)
-    is_exact = number.unit is not None and number.unit.measures == "time"
-    slack = abs(number.value) * (0.015 if is_exact else 0.025) + (0 if is_exact else number.step / 2)
-    return min(low, number.value - slack), max(high, number.value + slack)
 
 
 def _same_value(number: Number, given: Number) -> bool:
@@ -93,34 +77,6 @@ def _counts_another_thing(source: Source, number: Number, given: Number, counts_
     return False
 
 
-def _honest_range(number: Number, qualifiers: frozenset[Qualifier]) -> Range:
-    """The values that may be written as this number."""
-    value, size = number.value, abs(number.value)
-    if number.kind == "decade":
-        return value, value + (99 if value % 100 == 0 and value != 2000 else 9)
-    if number.kind == "fraction":
-        return (value * 0.9, value * 1.1) if qualifiers else (value, value)
-    if number.kind != "cardinal" or _is_year(number) or not size:
-        return value, value
-    place = number.step
-    while size % (place * 10) == 0 and place >= 1:
-        place *= 10
-    slack = min(number.step / 2, size * 0.1)
-    if size >= 1000:
-        slack = max(slack, min(place / 2, size * 0.02))
-    if "about" in qualifiers:
-        slack = max(slack, min(place / 2, size * 0.15), size * 0.02)
-    low = value - (max(slack, min(place, size * 0.2)) if "below" in qualifiers else slack)
-    high = value + (max(slack, min(place * 0.99, size * 0.5)) if "above" in qualifiers else slack)
-    if qualifiers == {"above"}:
-        low = value - min(number.step / 2, size * 0.005)
-    return low, value + min(number.step / 2, size * 0.01) if qualifiers == {"below"} else high
-
-
-def _is_year(number: Number) -> bool:
-    return number.end - number.start == 4 and 1000 <= number.value <= 2100 and not number.unit and not number.spelled
-
-
 def _shares_topic(source: Source, given: Number, topic: set[bytes]) -> bool:
     return not topic.isdisjoint(source.terms_around(given.start, given.end, _REACH)) or source.has_records
 
@@ -141,7 +97,7 @@ def _is_converted(source: Source, number: Number, qualifiers: frozenset[Qualifie
 
 def _has_magnitude(source: Source, least: float) -> bool:
     found = _between(source, least / 2, least * 500)
-    return any(not _is_year(given) for given in found)
+    return any(not given.is_year for given in found)
 
 
 def _between(source: Source, low: float, high: float, is_percent: bool = False) -> Iterator[Number]:
@@ -202,7 +158,7 @@ def _needles(values: tuple[float, ...], tongue: Language) -> tuple[bytes, ...]:
         else:
             digits += [b" " + first + second, b" %s %s" % (first, second), b" 0" + first, b" 00" + first]
             digits += [b" %s " % first] if second == b"0" else []
-        if 0 < value % 1 and value < 100:
+        if value % 1 > 0 and value < 100:
             digits += [b" %d " % value, b" 1 ", b" 2 3 ", b" 3 4 "] if value * 12 % 1 < 0.01 else []
         spelled += _leading_words(value, tongue)
     return tuple(dict.fromkeys(exact + spelled + digits))

@@ -38,7 +38,9 @@ class Quote(Check[QuoteOptions]):
             pieces = [words(piece) for piece in _OMISSION.split(reading.text[start:end])]
             if sum(map(len, pieces)) < self.options.words or not reading.compares_words or reading.allows(start, end):
                 continue
-            if reading.text[end - 1] == "?" and not reading.absent & reading.stems_in(start, end):
+            if reading.text[end - 1] == "?" and reading.absent.isdisjoint(
+                reading.terms.term[word] for word in pieces[0]
+            ):
                 continue  # the question, restated
             if not all(self._is_given(reading.source, piece) for piece in pieces if piece):
                 yield self.finding("these quoted words are not in the context", analysis.answer, (start, end))

@@ -2,74 +2,63 @@
 
 import re
 from bisect import bisect_right
-from functools import cached_property
+from functools import lru_cache
+from itertools import islice
 
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.grounding.source import Source, given_text
 from retrolint.text.folding import fold, is_foreign, words
-from retrolint.text.languages import CODES, detect, language
+from retrolint.text.languages import CODES, closest_language, detect, language_of
 from retrolint.text.markup import prose, without_references
 from retrolint.text.sentences import Span, sentences
 from retrolint.text.terms import terms
 
 _ENDS_MID_WORD = re.compile(r"(?:[^\W_]|\d[.,]|-)\Z")
 _GOES_ON = re.compile(r"(?<=[^\W_])[^\W_]|(?<=\d)(?:[.,]\d| [mb]illion)")
+_LISTED = 30  # absent words
 
 
 class Reading:
     """`text` is the answer with all but its prose blanked out, and `folded` the fold of that."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self.text = prose(analysis.answer)
-        self.folded = fold(self.text)
-        self.vocabulary = set(self.folded.split())
         self._answer = analysis.answer
-        self._given = given = given_text(analysis.exchange)
-        self.detected = analysis.settings.language or detect(self.vocabulary)
-        code = self.detected or detect(set(words(given[-400:]))) or "en"
-        self.language = language(code if code in CODES else "ru" if code == "uk" else "en")
-        if (unreferenced := without_references(self.text, self.language)) is not self.text:
-            self.text, self.folded = unreferenced, fold(unreferenced)
-            self.vocabulary = set(self.folded.split())
+        self._given = given_text(analysis.exchange)
+        text = prose(analysis.answer)
+        self.detected = analysis.settings.language or detect(fold(text[:600]))
+        self.language = closest_language(self.detected) if self.detected else language_of(self._given[-400:])
         self.terms = terms(self.language)
-        self.source = Source(given, self.language)
-        self.source.expect(len(self.vocabulary))
-        self.is_foreign = is_foreign(self.text)
-        self.allowed = frozenset(word for term in analysis.settings.allow for word in words(term))
+        self.allowed = _allowed(tuple(analysis.settings.allow))
+        self.text = without_references(text, self.language)
+        self.folded = fold(self.text)
+        self.padded = b" %s " % self.folded
         self.sentences = sentences(self.text)
-        self._starts = [start for start, _ in self.sentences]
+        self._later_starts = [start for start, _ in self.sentences[1:]]
+        self._read_terms()
+        self.source = Source(self._given, self.language, searches=len(self.vocabulary))
+        self.absent = self.source.absent(self.stems)
+        self.specific = self.absent - self.terms.general  # the absent stems that may carry a fact
+        self.is_foreign = is_foreign(self.text)
+        self.is_translation = self._is_translation()
+        self.compares_words = (self.detected or "en") in CODES and not self.is_foreign and not self.is_translation
+        # A name cannot be looked up in a script that spells it otherwise.
+        self.compares_names = not self.is_foreign and not (self.is_translation and self.source.is_foreign)
 
-    @cached_property
-    def stems(self) -> set[bytes]:
-        """Of the content words."""
-        found = set(map(self.terms.term.__getitem__, self.vocabulary))
-        return found - {None, *map(self.terms.term.__getitem__, self.allowed)}  # type: ignore[return-value]
+    def _read_terms(self) -> None:
+        term = self.terms.term.__getitem__
+        tokens = [self.folded[start:end].split() for start, end in self.sentences]
+        self.vocabulary: set[bytes] = set().union(*tokens)
+        # For each sentence, the stems of its content words, each with one word that has it.
+        self.sentence_terms = [dict(zip(map(term, own), own, strict=True)) for own in tokens]
+        self.stems: set[bytes] = set().union(*self.sentence_terms) - {b"", *map(term, self.allowed)}
 
-    @cached_property
-    def absent(self) -> set[bytes]:
-        """The stems that the source lacks."""
-        return self.source.absent(self.stems)
-
-    @cached_property
-    def is_translation(self) -> bool:
+    def _is_translation(self) -> bool:
         """Whether the answer is in another language than its source, so that their words cannot be compared."""
-        if len(self.absent) * 2 < len(self.stems) or not self.detected:
+        if len(self.absent) * 5 < len(self.stems) * 3 or not self.detected:
             return False
         found = self.source.languages
-        if self.source.is_foreign:
-            return True
-        return bool(found - {self.detected}) and (
-            self.detected not in found or len(self.absent) > 0.7 * len(self.stems)
-        )
-
-    @cached_property
-    def compares_words(self) -> bool:
-        return (self.detected or "en") in CODES and not self.is_foreign and not self.is_translation
-
-    @cached_property
-    def compares_names(self) -> bool:
-        """A name cannot be looked up in a script that spells it otherwise."""
-        return not self.is_foreign and not (self.is_translation and self.source.is_foreign)
+        is_unlike = self.detected not in found or len(self.absent) > 0.7 * len(self.stems)
+        return self.source.is_foreign or (is_unlike and bool(found - {self.detected}))
 
     def allows(self, start: int, end: int) -> bool:
         return bool(self.allowed) and self.allowed.issuperset(self.folded[start:end].split())
@@ -84,28 +73,26 @@ class Reading:
 
     def asserts(self, start: int, end: int) -> bool:
         """Whether a sentence states something, rather than asks, declines or offers help."""
-        text = b" %s " % b" ".join(self.folded[start:end].split())
-        return self.text[end - 1] not in "?:" and not self.language.pattern("small-talk").search(text)
+        tokens = self.folded[start:end].split()
+        if self.text[end - 1] in "?:":
+            return False
+        is_cued = not self.language.words("small-talk-cues").isdisjoint(tokens)
+        return not (is_cued and self.language.pattern("small-talk").search(b" %s " % b" ".join(tokens)))
 
-    def absent_words(self, start: int, end: int, stems: set[bytes], most: int = 30) -> list[str]:
-        """One word for each of some stems, as the answer first writes it."""
-        term, found = self.terms.term, {}
-        for word in self.folded[start:end].split():
-            if (stem := term[word]) in stems and stem not in found:
-                at = self.padded.find(b" %s " % word, start)
-                found[stem] = self.text[at : at + len(word)]
-                if len(found) == most:
-                    break
-        return list(found.values())
-
-    def stems_in(self, start: int, end: int) -> set[bytes]:
-        return self.stems.intersection(map(self.terms.term.__getitem__, self.folded[start:end].split()))
+    def words_with(self, stems: set[bytes], sentence: int | None = None) -> list[str]:
+        """One word for each of some stems, from one sentence or from all."""
+        chosen = self.sentence_terms if sentence is None else [self.sentence_terms[sentence]]
+        found = islice({stem: word for own in chosen for stem, word in own.items() if stem in stems}.values(), _LISTED)
+        if self.text.isascii():
+            return [word.decode() for word in found]
+        offset = 0 if sentence is None else self.sentences[sentence][0]
+        return [self.text[(at := self.padded.find(b" %s " % word, offset)) : at + len(word)] for word in found]
 
     def sentence_index(self, position: int) -> int:
-        return max(bisect_right(self._starts, position) - 1, 0)
+        return bisect_right(self._later_starts, position)
 
     def sentence_at(self, position: int) -> Span:
-        return self.sentences[self.sentence_index(position)]
+        return self.sentences[bisect_right(self._later_starts, position)]
 
     def words_before(self, position: int, count: int) -> list[bytes]:
         """Within the sentence."""
@@ -116,10 +103,6 @@ class Reading:
         end = min(self.sentence_at(position - 1)[1], position + 16 * count)
         return self.folded[position:end].split()[:count]
 
-    @cached_property
-    def padded(self) -> bytes:
-        return b" %s " % self.folded
-
     def find_all(self, phrase: bytes) -> list[int]:
         """Where whole words start."""
         needle, found = b" %s " % phrase, []
@@ -128,3 +111,8 @@ class Reading:
             found.append(position)
             position = self.padded.find(needle, position + 1)
         return found
+
+
+@lru_cache(maxsize=8)
+def _allowed(listed: tuple[str, ...]) -> frozenset[bytes]:
+    return frozenset(word for term in listed for word in words(term))

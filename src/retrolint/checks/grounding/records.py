@@ -4,10 +4,11 @@ A prompt holds records among prose, in Python's notation, or cut short, and a pa
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from retrolint.checks.grounding.source import Source
 from retrolint.text.folding import words
@@ -20,25 +21,44 @@ _VALUE = re.compile(r"""u?"([^"\n]{0,60})"|u?'([^'\n]{0,60})'|(-?\d[\d.]*|\w+)(?
 _KEY_WORD = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _BRACE = re.compile(r"[{}]")
 _MOST_FIELDS = 3000  # with one value, or one key
+_MOST_LABELS = 4
+_AFTER_VALUE = ",}\n\"') \r"
 _REACH = 1500  # characters from a field to the ends of its record
 
 
-class Field(NamedTuple):
+class Field(Struct, frozen=True, order=True, gc=False):
     key: str
     value: str
     start: int  # of the key
     end: int  # of the value
 
 
-def switches(source: Source, value: bytes) -> Iterator[Field]:
-    """The fields whose value is one word, such as `false` or `no`."""
-    text = source.text
-    for start in islice(source.folded.starts(value + b" "), _MOST_FIELDS):
-        end = start + len(value)
-        if text[end] in ",}\n\"')" or text[end : end + 2] in (" ", " }"):
-            if match := _KEY_BACKWARDS.match(text[max(start - 70, 0) : start][::-1]):
-                group = match.lastindex or 0
-                yield Field(match[group][::-1], text[start:end], start - match.end(group), end)
+def switches(source: Source, values: Iterable[bytes]) -> dict[str, list[tuple[int, bytes]]]:
+    """By key, where the fields start whose value is one of some words, such as `false` or `no`, and which."""
+    text, find = source.text, source.folded.find
+    found: dict[str, list[tuple[int, bytes]]] = {}
+    for value in values:
+        # Prose has "no" as well, but not after a colon and a space.
+        needle = b" %s " % value if len(value) > 3 else b"  %s " % value
+        at, gap = -1, len(needle) - len(value) - 1
+        for _ in range(_MOST_FIELDS):
+            if (at := find(needle, at + 1)) < 0:
+                break
+            start = at + gap
+            if text[start + len(value)] in _AFTER_VALUE and (key := _key_before(text[max(start - 56, 0) : start])):
+                found.setdefault(key, []).append((start, value))
+    return found
+
+
+def switch_at(source: Source, key: str, start: int, value: bytes) -> Field:
+    end = start + len(value)
+    return Field(key, source.text[start:end], source.text.rfind(key, 0, start), end)
+
+
+@lru_cache(maxsize=1 << 13)
+def _key_before(text: str) -> str | None:
+    match = _KEY_BACKWARDS.match(text[::-1])
+    return match[match.lastindex or 0][::-1] if match else None
 
 
 def fields_ending_in(source: Source, word: bytes) -> Iterator[Field]:
@@ -68,22 +88,16 @@ def enclosing(source: Source, position: int) -> tuple[int, int] | None:
 
 
 def parent_key(source: Source, field: Field) -> str | None:
-    if braces := enclosing(source, field.start):
-        match = _KEY_BACKWARDS.match(source.text[max(braces[0] - 70, 0) : braces[0]][::-1])
-        return match[match.lastindex or 0][::-1] if match else None
-    return None
+    braces = enclosing(source, field.start)
+    return _key_before(source.text[max(braces[0] - 56, 0) : braces[0]]) if braces else None
 
 
-def labels(source: Source, field: Field) -> set[str]:
-    """The short texts in the record of a field, one of which probably names it."""
-    start, end = enclosing(source, field.start) or (field.start, field.start)
-    for _ in range(2):
-        values = (_VALUE.match(source.text, colon.end()) for colon in _KEY_END.finditer(source.text, start, end))
-        found = {text for value in values if value and len(text := value[1] or value[2] or "") > 2}
-        if found or not (outer := enclosing(source, start)):
-            break
-        start, end = outer
-    return found
+def values_starting(source: Source, word: bytes) -> Iterator[tuple[str, int]]:
+    """The short texts that are a field's value and start with a word, and where."""
+    for at in islice(source.folded.hits(b"   %s " % word), _MOST_LABELS):
+        value = _VALUE.match(source.text, at + 2)
+        if value and (text := value[1] or value[2]) and ":" in source.text[at - 1 : at + 2]:
+            yield text, at + 3
 
 
 def _closing(text: str, position: int) -> int:

@@ -37,10 +37,10 @@ class Days(NamedTuple):
 def schedule_conflicts(reading: Reading, times: list[Time]) -> Iterator[Conflict]:
     if reading.vocabulary.isdisjoint(_CUES) or not _OPEN.search(reading.padded):
         return
-    week = _week(reading)
-    if not week:
+    named = list(_days(reading))
+    if not named or not (week := _week(reading)):
         return
-    for index, found in groupby(_days(reading), lambda days: reading.sentence_index(days.start)):
+    for index, found in groupby(named, lambda days: reading.sentence_index(days.start)):
         start, end = reading.sentences[index]
         stated = [time for time in times if start <= time.start < end]
         if stated or _OPEN.search(reading.padded, start, end):

@@ -29,8 +29,8 @@ class Sentence(Check[SentenceOptions]):
 
     def about(self, analysis: Analysis, claim: Claim) -> Finding:
         reading = analysis.part(Reading)
-        words = reading.absent_words(claim.start, claim.end, reading.absent - reading.terms.general)
+        words = reading.words_with(reading.specific, claim.sentence)
         message = (
             f"the context lacks {claim.absent} of this sentence's {claim.terms} terms: {listed(words, claim.absent)}"
         )
-        return self.finding(message, analysis.answer, (claim.start, claim.end), absent=claim.absent, of=claim.terms)
+        return self.finding(message, analysis.answer, (claim.start, claim.end), count=claim.absent, terms=words)

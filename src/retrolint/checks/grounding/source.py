@@ -1,6 +1,6 @@
 """What the model was given, as one text that can be asked about."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 
 import stringzilla
@@ -13,6 +13,7 @@ from retrolint.text.terms import terms
 
 _SURE_PREFIX = 6  # a space and five letters; a shorter hit may be "car" in "carbon"
 _MOST_SEARCHING = 200_000_000  # bytes; beyond this it is cheaper to search a list of the distinct words
+# In a fold without letters, the 15 of "USD15" starts a word.
 _WITHOUT_LETTERS = bytes(code if 48 <= code <= 57 else SPACE for code in range(256))
 
 
@@ -27,19 +28,18 @@ def given_text(exchange: Exchange) -> str:
 class Source:
     """Nothing is parsed up front: each question is a search, and only the text at its hits is read."""
 
-    def __init__(self, text: str, language: Language) -> None:
+    def __init__(self, text: str, language: Language, searches: int = 0) -> None:
         self.language = language
         self.folded = Folded.readable(text)
         self.text = self.folded.text
-        self.words = self.folded  # for questions about one word, whose position does not matter
-        self.is_short = True  # enough to search in full for every phrase
+        self.is_short = searches * len(self.text) < _MOST_SEARCHING  # enough to be searched in full for every phrase
+        # For questions about one word, whose position does not matter.
+        self.words = self.folded if self.is_short else Folded(" ".join(dict.fromkeys(self.text.split())))
+        self.has_records = "{" in self.text or "_" in self.text
+        self.digits = stringzilla.Str(stringzilla.translate(self.folded.bytes, _WITHOUT_LETTERS))
         self.numbers_read: dict[bytes, list[Number]] = {}
+        self.labels: dict[bytes, list[tuple[str, int]]] = {}  # the values of fields, by their first word
         self._terms = terms(language)
-
-    def expect(self, searches: int) -> None:
-        if searches * len(self.text) > _MOST_SEARCHING:
-            self.is_short = False
-            self.words = Folded(" ".join(dict.fromkeys(self.text.split())))
 
     def absent(self, stems: Iterable[bytes]) -> set[bytes]:
         """The stems that no word here has."""
@@ -53,14 +53,7 @@ class Source:
                 missing.add(stem)
         return missing
 
-    def positions(self, stem: bytes) -> Iterator[int]:
-        """Where the words with a stem start."""
-        prefix, folded = self._terms.prefix[stem], self.folded
-        for start in folded.starts(prefix[1:]):
-            if len(prefix) >= _SURE_PREFIX or self._terms.stem[folded.word_at(start)] == stem:
-                yield start
-
-    def terms_around(self, start: int, end: int, reach: int) -> set[bytes | None]:
+    def terms_around(self, start: int, end: int, reach: int) -> set[bytes]:
         window = self.folded.bytes[max(start - reach, 0) : end + reach]
         return set(map(self._terms.term.__getitem__, window.split()))
 
@@ -68,26 +61,17 @@ class Source:
     def is_foreign(self) -> bool:
         return is_foreign(self.text[len(self.text) // 2 :][:400]) or is_foreign(self.text[:400])
 
-    @cached_property
-    def has_records(self) -> bool:
-        return "{" in self.text or "_" in self.text
-
-    @cached_property
+    @property
     def has_fields(self) -> bool:
         """Records in braces, or lines such as `pets: false`."""
         return "{" in self.text or any(map(self.folded.has, (b"false", b"null"))) or ": no\n" in self.text
-
-    @cached_property
-    def digits(self) -> "stringzilla.Str":
-        """The fold without its letters, so that the 15 of "USD15" starts a word."""
-        return stringzilla.Str(stringzilla.translate(self.folded.bytes, _WITHOUT_LETTERS))
 
     @cached_property
     def languages(self) -> set[str]:
         """Instructions are often in another language than the passages, so several stretches are sampled."""
         fold = self.folded.bytes
         step = max(len(fold) // 5, 250)
-        found = {detect(set(fold[start : start + 250].split())) for start in range(0, len(fold), step)}
+        found = {detect(fold[start : start + 250]) for start in range(0, len(fold), step)}
         return {code for code in found if code}
 
     def _has_short(self, stem: bytes, prefix: bytes, at: int) -> bool:

@@ -17,6 +17,7 @@ def stance_on(reading: Reading, start: int, end: int) -> Stance:
     first, last = reading.sentence_at(start)
     first, last = max(first, start - _REACH), min(last, end + _REACH)
     is_unsure = not reading.language.words("unknowns").isdisjoint(reading.folded[first:last].split())
+    is_unsure = is_unsure or reading.folded[end : end + 9].split()[:1] == [b"none"]  # "Music: None" only repeats it
     if is_unsure or reading.text[last - 1] == "?" or reading.text.startswith("-free", end):
         return "neither"
     first = max([first, *(match.end() for match in _CLAUSE_END.finditer(reading.text, first, start))])
@@ -55,7 +56,9 @@ def _denial_after(reading: Reading, end: int, last: int) -> Stance:
         if word in lists("negations"):
             between = reading.text[end : reading.folded.find(b" " + word, end)]
             if index == 0:
-                return "asserts" if "," in between or word in (b"without", b"no") and not between.strip() else "denies"
+                return (
+                    "asserts" if "," in between or (word in (b"without", b"no") and not between.strip()) else "denies"
+                )
             if after[index - 1] not in lists("auxiliaries"):
                 break
             if index <= _NEAR and "," not in between and " and " not in between:

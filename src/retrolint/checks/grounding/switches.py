@@ -1,9 +1,10 @@
 """Statements about fields that are true, false or null."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
 
 from retrolint.checks.grounding import records
 from retrolint.checks.grounding.conflict import Conflict, Kind, spoken_of
@@ -25,24 +26,35 @@ _CONFLICTS: dict[tuple[str, Stance], Kind] = {
 _SWITCH_FOLLOWS = re.compile(r"""["']?\s?[:=]\s?u?["']?(?:true|false|null|none|yes|no)\b""", re.I)
 _SAME_RECORD = 4000  # characters
 _PUNCTUATION = re.compile(r"[.,:;!?\n]")
+_MOST_MENTIONS = 50
+
+
+class _Phrase(NamedTuple):
+    """A way to mention a key."""
+
+    stems: frozenset[bytes]
+    pattern: re.Pattern[bytes]
+    dropped: bytes  # the key's first word, if this leaves it out
 
 
 def switch_conflicts(reading: Reading) -> Iterator[Conflict]:
-    by_key: defaultdict[str, list[Field]] = defaultdict(list)
-    for value in _STATES:
-        for field in records.switches(reading.source, value):
-            by_key[field.key].append(field)
-    stems = set(map(reading.terms.stem.__getitem__, reading.vocabulary)) if by_key else set()
-    for name, fields in by_key.items():
-        for start, end in _mentions(reading, name, stems):
-            if conflict := _conflict(reading, start, end, fields):
-                yield conflict
-                break
+    source, stems = reading.source, set(map(reading.terms.stem.__getitem__, reading.vocabulary))
+    for name, places in records.switches(source, _STATES).items():
+        phrases = [phrase for phrase in _phrases(name, reading.language) if phrase.stems <= stems]
+        if phrases:
+            fields = [records.switch_at(source, name, *place) for place in places]
+            conflicts = (_conflict(reading, *span, fields) for span in _mentions(reading, name, phrases))
+            yield from islice(filter(None, islice(conflicts, _MOST_MENTIONS)), 1)
 
 
 def _conflict(reading: Reading, start: int, end: int, fields: list[Field]) -> Conflict | None:
+    states = set(map(_state, fields))
+    if states == {"true"} and reading.language.words("negations").isdisjoint(
+        reading.words_before(start, 4) + reading.words_after(end, 5)
+    ):
+        return None
     stance = stance_on(reading, start, end)
-    if not any((_state(field), stance) in _CONFLICTS for field in fields):
+    if not any((state, stance) in _CONFLICTS for state in states):
         return None
     fields = spoken_of(reading, start, fields)
     kinds = {_CONFLICTS.get((_state(field), stance)) for field in fields}
@@ -61,8 +73,7 @@ def _state(field: Field) -> str:
 
 
 @lru_cache(maxsize=1 << 13)
-def _phrases(name: str, language: Language) -> list[tuple[frozenset[bytes], re.Pattern[bytes], bytes]]:
-    """The ways to mention a key: the stems that one needs, its pattern, and the first word if that is left out."""
+def _phrases(name: str, language: Language) -> list[_Phrase]:
     stem, fillers = terms(language).stem, language.words("key-fillers")
     words = [word for word in records.key_words(name) if word not in fillers]
     found = []
@@ -79,12 +90,12 @@ def _phrases(name: str, language: Language) -> list[tuple[frozenset[bytes], re.P
         if len(kept) > 1:
             joined = b"".join(kept)
             found.append((frozenset([stem[joined]]), re.escape(joined) + b"s?", dropped))
-    return [(needed, re.compile(rb" (%s)(?= )" % pattern), dropped) for needed, pattern, dropped in found]
+    return [_Phrase(needed, re.compile(rb" (%s)(?= )" % pattern), dropped) for needed, pattern, dropped in found]
 
 
-def _mentions(reading: Reading, name: str, stems: set[bytes]) -> Iterator[Span]:
-    for needed, pattern, dropped in _phrases(name, reading.language):
-        if needed <= stems and (not dropped or _is_namespace(reading, name, dropped)):
+def _mentions(reading: Reading, name: str, phrases: list[_Phrase]) -> Iterator[Span]:
+    for needed, pattern, dropped in phrases:
+        if not dropped or _is_namespace(reading, name, dropped):
             for match in pattern.finditer(reading.padded):
                 start, end = match.start(), match.end() - 1
                 has_stems = needed <= set(map(reading.terms.stem.__getitem__, match[1].split()))

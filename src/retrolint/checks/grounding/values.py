@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from retrolint.checks.grounding import records
 from retrolint.checks.grounding.conflict import Conflict, spoken_of
-from retrolint.checks.grounding.number_support import rounds_to
 from retrolint.checks.grounding.reading import Reading
 from retrolint.checks.grounding.records import Field
+from retrolint.checks.grounding.rounding import Qualifier, any_rounds_to
 from retrolint.text.folding import words
 from retrolint.text.number import Number
 
@@ -15,7 +15,8 @@ _COPULA = re.compile(
     rb" (?:is|was|are|were|ist|es|est) (?:(?:now|currently|still|set to|listed as|marked as|a|an) )?(?=[^ ])"
 )
 _NUMERIC = re.compile(r"-?\d+(?:\.\d+)?")
-_ROUGHLY = frozenset({"about"})
+_ROUGHLY: frozenset[Qualifier] = frozenset({"about"})
+_SCALES = (1, -1, 0.01, 100, 1e3, 1e6)  # a record may count in cents or in thousands
 
 
 def value_conflicts(reading: Reading, numbers: list[Number]) -> Iterator[Conflict]:
@@ -27,7 +28,7 @@ def _wrong_numbers(reading: Reading, numbers: list[Number]) -> Iterator[Conflict
     """ "The price is 35", "a price of 35" and "35 seats", where `price` or `seats` has another number."""
     links = reading.language.words("links")
     for number in numbers:
-        if number.kind != "cardinal":
+        if number.kind != "cardinal" or reading.text[number.start - 1] == "(":
             continue
         before = reading.words_before(number.start, 3)
         named = reading.words_after(number.end, 1) if reading.text[number.end : number.end + 1] in (" ", "-") else []
@@ -38,13 +39,8 @@ def _wrong_numbers(reading: Reading, numbers: list[Number]) -> Iterator[Conflict
         fields = [field for field in fields if _NUMERIC.fullmatch(field.value)]
         if fields and not _is_in_prose(reading, number, named):
             fields = spoken_of(reading, number.start, fields)
-            if not any(_agrees(float(field.value), number) for field in fields):
+            if not any_rounds_to([float(field.value) * by for field in fields for by in _SCALES], number, _ROUGHLY):
                 yield Conflict(number.start, number.end, "value", fields[0])
-
-
-def _agrees(value: float, number: Number) -> bool:
-    # A record may count in cents or in thousands.
-    return any(rounds_to(value * scale, number, _ROUGHLY) for scale in (1, 100, 0.01, 1e3, 1e6, -1))  # type: ignore[arg-type]
 
 
 def _is_in_prose(reading: Reading, number: Number, named: list[bytes]) -> bool:
@@ -55,8 +51,8 @@ def _is_in_prose(reading: Reading, number: Number, named: list[bytes]) -> bool:
 def _wrong_words(reading: Reading) -> Iterator[Conflict]:
     """ "The status is delivered", where `status` is "shipped" and the sentence nowhere says so."""
     for match in _COPULA.finditer(reading.folded):
-        subject, (said, *_) = reading.words_before(match.start(), 6), reading.words_after(match.end() - 1, 1) or [b""]
-        if not subject or not reading.terms.term[said]:
+        said = reading.folded[match.end() : match.end() + 30].partition(b" ")[0]
+        if not reading.terms.term[said] or not (subject := reading.words_before(match.start(), 6)):
             continue
         head = subject[subject.index(b"of", 1) - 1] if b"of" in subject[1:] else subject[-1]  # the colour of the car
         fields = [field for field in _fields(reading, head, match.start()) if _is_label(field)]

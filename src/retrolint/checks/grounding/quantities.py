@@ -1,0 +1,113 @@
+"""Which numbers of an answer claim something, and which of those its source does not bear out."""
+
+import re
+from collections.abc import Iterator
+from operator import attrgetter
+
+from retrolint.checks.grounding import arithmetic
+from retrolint.checks.grounding.number_support import supports_number, supports_roughly
+from retrolint.checks.grounding.reading import Reading
+from retrolint.checks.grounding.rounding import Qualifier
+from retrolint.text.folding import SPACE
+from retrolint.text.number import Number
+from retrolint.text.number_words import spelled_numbers
+
+_QUALIFIERS: tuple[Qualifier, ...] = ("about", "above", "below")
+_OPERATOR = re.compile(r"[=≈+×÷]|\d\)? ?[x*/] ?[$€£(]?\d| - [$€£]?\d")
+_IN_IDIOMS = frozenset({0.5, 5, 7, 10, 19, 24, 100})
+_IDIOM = re.compile(
+    rb"(?:seven|7) days (?:a|of the|per) week|24 hours a day|24 7|covid 19|half time|out of (?:5|five|10|ten|100)\b"
+)
+_YEAR_AND_DASH = re.compile(r"(?<=\d{4}[-–/])\d\d\b")
+_CALCULATION = 200  # characters on either side of its result
+
+
+def stated_numbers(reading: Reading, digits: list[Number]) -> list[Number]:
+    """Without the 12 of "B12", and without ways of speaking such as "one of them" and "First, drain the tank"."""
+    text, folded = reading.text, reading.padded
+    found = [number for number in digits if folded[number.start] == SPACE or not text[number.start - 1].isalpha()]
+    spelled = spelled_numbers(text, reading.folded, reading.vocabulary, reading.language)
+    if claims := [number for number in spelled if _is_a_claim(reading, number)]:
+        found = sorted(found + claims, key=attrgetter("start"))
+    return [number for number in found if number.value not in _IN_IDIOMS or not _is_in_an_idiom(reading, number)]
+
+
+def invented_numbers(reading: Reading, numbers: list[Number]) -> Iterator[Number]:
+    verdicts: dict[object, bool] = {}
+    given = []
+    for number in numbers:
+        written = reading.text[number.start : number.end], number.unit
+        if not verdicts.get(written):
+            verdicts[written] = _is_given(reading, number)
+        given.append(verdicts[written])
+    for index, number in enumerate(numbers):
+        if not given[index]:
+            nearby = range(max(index - arithmetic.OPERANDS, 0), min(index + 4, len(given)))
+            given[index] = _is_derived(reading, number, [numbers[at] for at in nearby if given[at]])
+            if not given[index]:
+                yield number
+
+
+def _is_in_an_idiom(reading: Reading, number: Number) -> bool:
+    idioms = _IDIOM.finditer(reading.folded, max(number.start - 7, 0), number.end + 18)
+    return any(match.start() <= number.start < match.end() for match in idioms)
+
+
+def _is_a_claim(reading: Reading, number: Number) -> bool:
+    text, lists = reading.text, reading.language.words
+    if number.kind == "cardinal" and number.value <= 1:
+        return number.unit is not None and text[number.end] == "-"  # "a one-year deal"
+    before, after = reading.words_before(number.start, 1), reading.words_after(number.end, 2)
+    if not number.unit and not lists("discourse").isdisjoint(after[: 2 if number.value < 6 else 0]):
+        return False
+    if number.kind == "ordinal":
+        ranks_something = bool(after and text[number.end] in " -" and reading.terms.stem[after[0]])
+        is_ranked = bool(before) and before[0] in lists("before-ranks")
+        return is_ranked and (number.value > 2 or (ranks_something and after[0] not in reading.language.stop_words))
+    if number.kind == "fraction" and text[number.start : number.end].isalpha():
+        return number.value == 0.5 and before not in ([b"first"], [b"second"], [b"in"], [b"the"])
+    return True
+
+
+def _is_given(reading: Reading, number: Number) -> bool:
+    source, text, end = reading.source, reading.text, number.end
+    if number.kind == "code":
+        return source.folded.has(reading.folded[number.start : end])
+    following = reading.folded[end + 1 : end + 24].partition(b" ")[0] if text.startswith(" ", end) else b""
+    if supports_number(source, number, counts_something=bool(reading.terms.term[following])):
+        return True
+    if number.value == 2 and number.spelled and not number.unit:
+        return any(map(source.words.has, reading.language.words("pairs")))
+    if number.value >= 1e6 and source.words.has(reading.folded[number.start : end] + b"s"):
+        return True  # "a multi-billion industry"
+    if _YEAR_AND_DASH.match(text, number.start):
+        return source.digits.find(b"%02d " % number.value) >= 0  # the end of "2019-20"
+    sentence = reading.sentence_terms[reading.sentence_index(number.start)]
+    topic = set() if reading.is_translation else reading.stems.intersection(sentence)
+    return supports_roughly(source, number, _qualifiers(reading, number), topic)
+
+
+def _qualifiers(reading: Reading, number: Number) -> frozenset[Qualifier]:
+    before = reading.words_before(number.start, 3)
+    found = {name for name in _QUALIFIERS if not reading.language.words(name).isdisjoint(before)}
+    if _sign_before(reading, number) in ("~", "≈"):
+        found.add("about")
+    if reading.text.startswith("+", number.end):
+        found.add("above")
+    return frozenset(found)
+
+
+def _sign_before(reading: Reading, number: Number) -> str:
+    return reading.text[max(number.start - 3, 0) : number.start].rstrip()[-1:]
+
+
+def _is_derived(reading: Reading, number: Number, operands: list[Number]) -> bool:
+    if arithmetic.is_converted(number, operands):
+        return True
+    start, end = reading.sentence_at(number.start)
+    start, end = max(start, number.start - _CALCULATION), min(end, number.end + _CALCULATION)
+    is_formula = _OPERATOR.search(reading.text, start, end)
+    if is_formula and number.value in arithmetic.CONSTANTS and _sign_before(reading, number) in tuple("x*/×÷("):
+        return True
+    is_shown = is_formula or not reading.language.words("arithmetic").isdisjoint(reading.folded[start:end].split())
+    return bool(is_shown) and arithmetic.is_worked_out(number, operands, _qualifiers(reading, number))
