@@ -127,6 +127,15 @@ def test_a_baseline_leaves_only_what_is_new(cli, log, write_log, open_terms):
     assert cli("review", log, "--baseline", baseline, "--unmatched", "--format", "json").json == []
 
 
+def test_reviewed_measures_count_what_the_baseline_has_too(cli, log, write_log):
+    def reviewed(*args):
+        [run] = cli("audit", log, "--format", "json", *args).json["runs"]
+        return run["reviewed"]["invented_rate"]["mean"], run["reviewed"]["anchored"]["mean"]
+
+    cli("review", log, "--dismiss", "Zorvath")
+    assert reviewed() == reviewed("--baseline", write_log(leaky_run(), "same.jsonl")) == pytest.approx((0.25, 2 / 3))
+
+
 def test_a_finding_that_has_become_more_severe_is_new(cli, write_log):
     def run(name, verified):
         program = {"code": "print(len('heron'))", "output": "5", "exit_code": 0, "verified": verified}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -201,6 +201,7 @@ class Audit:
             run.name,
             self.exchanges.filter(run=run.name),
             self.flags.filter(run=run.name),
+            (replace(self, runs=[run], baseline=[]) if self.baseline else self).flags.filter(run=run.name),
             self.values[run.name],
             ruleset,
             findings=self._finding_objects(run, "position IS NULL"),

@@ -65,6 +65,7 @@ def summarise(
     name: str,
     exchanges: pl.DataFrame,
     flags: pl.DataFrame,
+    with_known: pl.DataFrame,  # `flags` and those of the baseline, which measures count too
     values: Values,
     ruleset: Ruleset,
     findings: list[Finding],
@@ -86,7 +87,7 @@ def summarise(
         measures=measures | {name: Measure() for name in ruleset.measures if name not in measures},
         better=values.better | {name: spec.better for name, spec in ruleset.measures.items() if name not in measures},
         stored=values.stored,
-        reviewed=_reviewed(table, flags, values, ruleset),
+        reviewed=_reviewed(table, with_known, values, ruleset),
         rules=rule_counts(flags),
         findings=findings,
         breakdowns=_breakdowns(table, values),
@@ -117,12 +118,17 @@ def _reviewed(table: pl.DataFrame, flags: pl.DataFrame, values: Values, ruleset:
     dismissed = pl.col("review").eq_missing("dismissed")
     if not flags.select(dismissed.any()).item():
         return {}
-    shares = _flag_shares(values, ruleset)
-    for name, rules in shares.items():
+    # By measure: the rules that it rests on, and its value for an exchange that they do not flag.
+    resting = {name: (rules, 0.0) for name, rules in _flag_shares(values, ruleset).items()}
+    for name, spec in ruleset.measures.items():
+        if spec.lowered_by and name in values.better and ruleset.checks.keys() >= set(spec.lowered_by):
+            resting[name] = spec.lowered_by, 1.0
+    for name, (rules, unflagged) in resting.items():
         counted = flags.filter(pl.col("rule").is_in(rules), pl.col("severity") != "note")
         cleared = counted.group_by("position").agg(cleared=dismissed.all()).filter("cleared")["position"]
-        table = table.with_columns(pl.col(name) * ~pl.col("position").is_in(cleared.implode()))
-    return _measures(table, shares)
+        changes = pl.col("position").is_in(cleared.implode()) & pl.col(name).is_not_null()
+        table = table.with_columns(pl.when(changes).then(unflagged).otherwise(name).alias(name))
+    return _measures(table, resting)
 
 
 def rule_counts(flags: pl.DataFrame) -> list[RuleCount]:

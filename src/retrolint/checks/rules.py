@@ -45,6 +45,7 @@ class MeasureSpec(_Table, kw_only=True):
     summary: str
     better: Literal["more", "less"]
     rules: list[str] = []  # where the measure is the share of exchanges that one of these rules flags
+    lowered_by: list[str] = []  # where it is 1 for an exchange that none of these rules flags
 
 
 class PackFile(_Table, kw_only=True):
