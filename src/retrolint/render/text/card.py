@@ -70,8 +70,10 @@ class CardScreen:
     def _question(self, console: Console, height: int) -> list[Text]:
         """A long prompt asks its question at one of its ends."""
         text, half = self._exchange.question or "", max(height * (console.width - 18) // 2, 1)
-        ends = f"{text[:half]} … {text[-half:]}" if len(text) > 2 * half + 3 else text
-        return Pane("question", " ".join(ends.split())).lines(console, height)
+        if len(text) > 2 * half + 3:
+            head, tail = text[:half], text[-half:]
+            text = f"{head.rpartition(' ')[0] or head} … {tail.partition(' ')[2] or tail}"
+        return Pane("question", " ".join(text.split())).lines(console, height)
 
     def _reason(self, console: Console) -> list[Text]:
         finding = self.card.findings[0]
