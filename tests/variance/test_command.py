@@ -239,6 +239,8 @@ def test_the_recorded_seeds_are_one_configuration_and_the_wide_run_another():
     assert [one.runs for one in result.configurations] == [["seed-1", "seed-2", "seed-3"], ["wide"]]
     assert result.configurations[1].settings.keys() == {"max_tokens", "context_chars"}
     assert [plan.change for plan in result.measures["score"].noise.plans] == [0.2]
+    # Exactly 0 on paper, where rounding once left 2e-12.
+    assert result.measures["pass"].components.run_shift == 0
 
 
 def test_exact_set_grades_are_a_measure_of_whole_ids(variance):

@@ -11,7 +11,7 @@ from retrolint.compare.statistics import Floats, tidy
 from retrolint.compare.variance.anova import Integers, TwoWay, codes, means
 from retrolint.compare.variance.result import Components
 
-_ROUNDING = 1e-12  # of the total variance; what is smaller is left over from arithmetic
+_ROUNDING = 1e-9  # of the total variance; what is smaller is left over from arithmetic
 
 
 @dataclass

@@ -93,7 +93,7 @@ def _print_components(console: Console, spread: Spread) -> None:
     for field, (name, meaning) in wording.COMPONENTS.items():
         if (share := getattr(spread.shares, field)) is not None:
             label = "  " * (field in wording.WITHIN_SAMPLING) + name
-            size = Text(f"{getattr(spread.components, field):.4g}")
+            size = Text(f"{getattr(spread.components, field):.4g}", justify="right")
             percent, bar = Text(wording.percent(share), justify="right"), Text("█" * round(share * _BAR_WIDTH), "cyan")
             rows.append([label, size, percent, bar, Text(meaning, "dim")])
     if rows:
