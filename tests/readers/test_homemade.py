@@ -52,6 +52,7 @@ def essence(record):
             "ModelAnswer": ANSWER,
             "Expected Answer": GOLD,
         },
+        {"query": QUESTION, "answers": [GOLD], "ctxs": [{"text": t} for t in PASSAGES], "output": ANSWER},
         {"pregunta": QUESTION, "contextos": PASSAGES, "respuesta": ANSWER, "target": GOLD},
         ROW
         | {"judge_response": "The answer is a little off.", "sources": ["tides.pdf"], "raw_response": "So: " + ANSWER},
@@ -259,3 +260,18 @@ def test_one_retrieval_is_a_record_and_its_hits_are_not_rows(write_log, export):
         write_log([{"contexts": [{"id": "a", "score": 1}, {"id": "b", "score": 0}], "expected_ids": ["a"]}])
     )
     assert ([context["id"] for context in record["contexts"]], record["expected_ids"]) == (["a", "b"], ["a"])
+
+
+@pytest.mark.parametrize(
+    "extra", [{"timing": {"generation": 2.5}}, {"response": 200}, {"answer_notes": "It was a guess, I fear."}]
+)
+def test_a_timing_or_a_status_does_not_make_the_answer_gold(write_log, export, extra):
+    records = export(write_log([{"question": QUESTION, "answer": ANSWER} | extra] * 2))
+    assert [essence(record) for record in records] == [(QUESTION, [], ANSWER, None)] * 2
+
+
+def test_an_answer_in_json_is_not_taken_for_a_response(write_log, export):
+    answers = ['{"error": "none found"}', '{"choices": ["a", "b"]}']
+    assert [
+        r["answer"] for r in export(write_log([{"prompt": QUESTION, "response": text} for text in answers]))
+    ] == answers

@@ -22,7 +22,7 @@ from retrolint.readers.sources.tables import Table
 from retrolint.readers.tasks import Reader, in_portions
 from retrolint.readers.values import Json, as_list, dumps
 
-_NO_ROWS = "there are no rows in it"
+_NO_ROWS = "no rows of data were found in it"
 
 
 def file_tasks(log: Log, reader: Reader) -> Iterator[Task]:

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from retrolint.readers.dialects.messages import is_message
+from retrolint.readers.dialects.registry import dialect_of
 from retrolint.readers.dialects.request import is_request
 from retrolint.readers.dialects.response import decode_response, is_response
 from retrolint.readers.homemade.cells import is_missing, number, structure
@@ -76,7 +77,9 @@ class Column:
 
     @cached_property
     def holds_responses(self) -> bool:
-        return any(is_response(decode_response(value)) for value in self.values[:20])
+        """A model's own answer may be JSON with an `error` in it, so a few of those do not make responses."""
+        bodies = [decode_response(value) for value in self.values[:20]]
+        return any(dialect_of(body) for body in bodies) or (bool(bodies) and all(is_response(body) for body in bodies))
 
     @cached_property
     def holds_messages(self) -> bool:

@@ -10,6 +10,7 @@ from retrolint.readers.homemade.cells import structure
 from retrolint.readers.homemade.columns import Column
 from retrolint.readers.values import as_integer, as_number, first, parsed
 
+_BARE_OUTPUTS = ("output", "response")
 _FILE_NAME = re.compile(r"[^\n]{1,200}\.(?:pdf|txt|md|mdx|rst|html?|docx?|pptx?|csv|json|py)\b.{0,25}", re.IGNORECASE)
 
 
@@ -27,7 +28,9 @@ def _is_answer(column: Column) -> bool:
     if not _is_scalar(column) and not column.holds_messages and any(isinstance(item, dict) for item in column.items):
         return False
     if any(pattern.fullmatch(name) for pattern in names.PATTERNS["answer"][:3] for name in (column.name, column.leaf)):
-        return _is_text(column) or not column.holds_objects
+        # `timing.generation` is a number of seconds, and `usage.output` one of tokens.
+        may_be_a_number = "answer" in column.leaf or column.leaf.startswith("pred") or column.label in _BARE_OUTPUTS
+        return _is_text(column) or (may_be_a_number and not column.holds_objects)
     about_the_answer = column.name.startswith(("answer_", "response_", "output_")) and not column.is_prose
     return _is_scalar(column) and _is_text(column) and not column.is_numeric and not about_the_answer
 

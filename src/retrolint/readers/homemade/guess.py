@@ -128,7 +128,12 @@ class _Guesser:
         if self.has("expected"):
             return found if ranked[0][0] == 0 else [plain]
         is_program_output = found[0].name == "output" and candidates(self.free, "program")
-        if is_program_output or found[0].name.startswith(("raw_", "full_")):
+        is_a_status = plain.is_prose and found[0].values and not found[0].is_prose and ranked[0][0] > 0
+        if (
+            (is_a_status and not found[0].leaf.startswith("pred"))
+            or is_program_output
+            or found[0].name.startswith(("raw_", "full_"))
+        ):
             return [plain]
         self.take("expected", plain)
         return found

@@ -39,7 +39,7 @@ NAMES: dict[str, tuple[str, ...]] = {
         rf"(?:{_OWN})_(?:{_REPLY}|text|summary)s?|(?:{_REPLY})_(?:{_OWN})",
         r"(?:raw_|full_)?(?:response|output|reply|completion|prediction|generation|hypothesis)s?(?:_text|_content)?"
         r"|generated|predicted|pred|actual|assistant",
-        "answer|answer_text|respuesta|resposta|antwort|r[ée]ponse|risposta|ответ|回答|答案|답변",
+        "answers?|answer_text|respuesta|resposta|antwort|r[ée]ponse|risposta|ответ|回答|答案|답변",
         rf"\w+_(?:answer|response|output|reply|completion)|(?:{_REPLY})_(?!{_ABOUT})\w+",
         "result|executed_result|summary|translation|a",
     ),

@@ -183,7 +183,7 @@ def _is_excerpt(table: Found, other: Found) -> bool:
     """A list such as `failures` repeats some rows of a longer one."""
 
     def answers(found: Found) -> set[str]:
-        paths = [found.guess.fields[name] for name in ("question", "answer") if name in found.guess.fields]
+        paths = [found.guess.fields[name] for name in ("question", "answer", "contexts") if name in found.guess.fields]
         return {str([value_at(row, path) for path in paths]) for row in dicts(found.rows)}
 
     return len(table.rows) < len(other.rows) and answers(table) <= answers(other)

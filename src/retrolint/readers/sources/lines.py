@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -10,6 +9,8 @@ from retrolint.readers import limits
 from retrolint.readers.failures import DAMAGED, as_failure
 from retrolint.readers.sources.files import open_text
 from retrolint.readers.values import load_record
+
+_LINES_TRIED = 9
 
 # A line's number and its value, which is the exception where it could not be read.
 Entry = tuple[int | None, Any]
@@ -47,20 +48,20 @@ def _parse(line: bytes) -> Any:
 
 def is_json_lines(path: Path) -> bool:
     """Whether most of the first lines are whole objects, which in a JSON document they are not."""
+    named_so = ".jsonl" in path.suffixes
+    outlines: list[bytes] = []  # each line's first and last byte
     with open_text(path) as (stream, _):
         try:
-            lines = iter(lambda: stream.readline(limits.RECORD_BYTES + 1), b"")
-            ends = [
-                (line[:1], line[-50:].rstrip()[-1:], len(line.strip()))
-                for line in islice(filter(bytes.strip, lines), 9)
-            ]
+            while len(outlines) < _LINES_TRIED and (line := stream.readline(limits.RECORD_BYTES + 1)):
+                if len(line) > limits.RECORD_BYTES:
+                    return named_so or bool(outlines)
+                if line := line.rstrip():
+                    outlines.append(line[:1] + line[1:][-1:])
         except DAMAGED:
             return True  # reading by lines keeps what came before the damage
-    if len(ends) < 2:
+    if len(outlines) < 2:
         return False
-    whole = sum(first == b"{" and last == b"}" for first, last, _ in ends)
-    opens_a_document = ends[0][0] in b"[{" and ends[0][2] == 1
-    return whole * 2 >= len(ends) or (".jsonl" in path.suffixes and not opens_a_document)
+    return outlines.count(b"{}") * 2 >= len(outlines) or (named_so and outlines[0] not in (b"[", b"{"))
 
 
 def blocks(path: Path) -> Iterator[Block]:
