@@ -36,7 +36,8 @@ async function importDecisions({ target }) {
   if (!file) return;
   try {
     const { total, known } = decisions.import(await file.text());
-    const others = total > known ? ` The other ${number(total - known)} are about findings that are not in this report.` : "";
+    const others =
+      total > known ? ` The other ${number(total - known)} are about findings that are not in this report.` : "";
     toast(`Imported ${counted(known, "decision")}.${others}`);
   } catch (error) {
     toast(`Nothing was imported from ${file.name}: ${error.message}.`);

@@ -11,6 +11,8 @@ function unitsOf(text) {
   return (offset) => units[offset] ?? Infinity;
 }
 
+const isSentence = (text) => text.length > 60 || text.split(" ").length > 5 || / .* .*\p{Ll}[.!?]$/u.test(text);
+
 function readFlags(lines) {
   return (lines?.split("\n") ?? []).map((line) => {
     const [rule, severity, review, count] = line.split("\t");
@@ -27,7 +29,7 @@ function readFindings(row) {
       [finding.start, finding.end] = [units(finding.start), units(finding.end)];
       finding.text = answer.slice(finding.start, finding.end);
     }
-    Object.assign(finding, { row, count: 1, broad: finding.text?.length > 60, term: finding.text?.toLowerCase() });
+    Object.assign(finding, { row, count: 1, broad: isSentence(finding.text ?? ""), term: finding.text?.toLowerCase() });
     finding.review ??= null;
     finding.evidence ??= {};
   }
@@ -62,7 +64,10 @@ const termKey = (rule, term) => `${rule} ${term.toLowerCase()}`;
 const ROWS = readRows(DATA.rows);
 const FINDINGS = ROWS.flatMap((row) => row.findings);
 const BY_KEY = groupBy(FINDINGS, (finding) => finding.key);
-const BY_TERM = groupBy(FINDINGS.filter((finding) => finding.text), (finding) => termKey(finding.rule, finding.text));
+const BY_TERM = groupBy(
+  FINDINGS.filter((finding) => finding.text),
+  (finding) => termKey(finding.rule, finding.text),
+);
 const SEVERAL_RUNS = DATA.rows.run.values.length > 1;
 
 /** The findings of the same rule with the same text, in any answer. */

@@ -12,7 +12,7 @@ const decisions = {
   load() {
     this.lines.clear();
     for (const name of [...BY_KEY.keys(), ...BY_TERM.keys()]) {
-      const line = storage.read(`decision.${name}`);
+      const line = storage.read(slotOf(name));
       // If the report came with another review than the one that this decision changed, the team's file is newer.
       if (line && (line.term !== undefined || line.was === BY_KEY.get(name)[0].review)) this.lines.set(name, line);
     }
@@ -38,7 +38,10 @@ const decisions = {
   },
 
   decide(findings, decision) {
-    this.step(findings[0], findings.map((finding) => this.lineFor(finding, decision)));
+    this.step(
+      findings[0],
+      findings.map((finding) => this.lineFor(finding, decision)),
+    );
   },
 
   note(finding, text) {
@@ -72,7 +75,7 @@ const decisions = {
   keep(line) {
     line.was = BY_KEY.get(line.key)?.[0].review;
     this.lines.set(nameOf(line), line);
-    this.kept = storage.write(`decision.${nameOf(line)}`, line) && this.kept;
+    this.kept = storage.write(slotOf(nameOf(line)), line) && this.kept;
   },
 
   unsaved() {
@@ -87,7 +90,9 @@ const decisions = {
 
   /** Takes in nothing unless the whole file can be read. Returns how many lines it has, and how many apply here. */
   import(text) {
-    const lines = text.split("\n").flatMap((line, index) => (NOT_A_DECISION.test(line) ? [] : readLine(line, index + 1)));
+    const lines = text
+      .split("\n")
+      .flatMap((line, index) => (NOT_A_DECISION.test(line) ? [] : readLine(line, index + 1)));
     const known = lines.filter((line) => (line.key ? BY_KEY : BY_TERM).has(nameOf(line)));
     for (const line of known) {
       const current = this.lines.get(nameOf(line));
@@ -97,6 +102,8 @@ const decisions = {
   },
 };
 
+// A key means one finding in any report. A term may mean something else in another project, so it stays with this file.
+const slotOf = (name) => (BY_KEY.has(name) ? `decision ${name}` : `term ${location.pathname} ${name}`);
 const nameOf = (line) => line.key ?? termKey(line.rule, line.term);
 
 /** The line that says what the report itself came with. */

@@ -4,7 +4,11 @@ const SHORT_QUESTION = 500; // a longer last turn is a whole prompt, and is show
 const MOST_SCOPES = 40;
 const ROOM_ABOVE = 36; // the selected finding keeps its place on the screen, under the one before it
 const OUTCOME_TONES = { error: "error", empty: "warning" };
-const NO_ANSWER = { "not-stored": "The log holds no answer.", error: "The call failed.", "tool-call": "The model called a tool." };
+const NO_ANSWER = {
+  "not-stored": "The log holds no answer.",
+  error: "The call failed.",
+  "tool-call": "The model called a tool.",
+};
 
 function drawExchange(row) {
   const pane = byId("exchange");
@@ -18,7 +22,7 @@ function drawExchange(row) {
       el("section.reply", { tabindex: 0, "aria-label": "The answer" }, reply(row)),
       row.findings.length > 0 && el("ol.findings", { "aria-label": "Findings" }),
     );
-  const body = detail ? el("div.sides", {}, said, DATA.context && givenPane(detail)) : leftOut(row);
+  const body = detail ? el("div.sides", {}, said, DATA.context && givenPane(row)) : leftOut(row);
   return fill(pane, exchangeHead(row), scopeCards(row), body);
 }
 
@@ -29,11 +33,17 @@ function drawFindings(row, active) {
   const spans = row.findings.filter((finding) => finding.start !== undefined);
   if (answer) {
     spans.push(...termSpans(active), ...searchSpans(row.detail.answer).map((span) => ({ ...span, searched: true })));
-    fill(answer, marked(row.detail.answer, spans, (text, over) => spanMark(text, over, active)));
+    fill(
+      answer,
+      marked(row.detail.answer, spans, (text, over) => spanMark(text, over, active)),
+    );
   }
   showEvidence(row.detail, active);
   if (!active) return;
-  fill(findings, row.findings.map((finding) => findingItem(finding, finding === active)));
+  fill(
+    findings,
+    row.findings.map((finding) => findingItem(finding, finding === active)),
+  );
   scrollWithin(document.querySelector(".reply"), answer?.querySelector(".active"));
   findings.scrollTop = findings.querySelector(".active").offsetTop - ROOM_ABOVE;
 }
@@ -52,15 +62,33 @@ function spanMark(text, over, active) {
   const content = word ? el(word.searched ? "mark.searched" : "mark.warning.absent", {}, text) : text;
   if (!findings.length) return content;
   const shown = findings.includes(active) ? active : findings[0];
-  const classes = [shown.severity, decisions.stateOf(shown), shown.broad ? "broad" : "", shown === active ? "active" : ""];
-  return el(`mark.span.${classes.join(".")}`, { title: findings[0].message, click: () => review.select(findings[0]) }, content);
+  const classes = [
+    shown.severity,
+    decisions.stateOf(shown),
+    shown.broad ? "broad" : "",
+    shown === active ? "active" : "",
+  ];
+  return el(
+    `mark.span.${classes.join(".")}`,
+    { title: findings[0].message, click: () => review.select(findings[0]) },
+    content,
+  );
 }
 
 function exchangeHead(row) {
   const { model, place, finish, scores = {} } = row.detail ?? {};
-  const graded = Object.entries(scores).map(([name, value]) => `${name} ${value === null ? "not graded" : Number(value.toPrecision(4))}`);
-  const facts = [SEVERAL_RUNS && row.run, model, finish === "length" && "cut off at the output limit", ...graded, place];
-  const step = (label, text, by) => el("button", { type: "button", "aria-label": label, title: label, click: () => review.stepExchange(by) }, text);
+  const graded = Object.entries(scores).map(
+    ([name, value]) => `${name} ${value === null ? "not graded" : Number(value.toPrecision(4))}`,
+  );
+  const facts = [
+    SEVERAL_RUNS && row.run,
+    model,
+    finish === "length" && "cut off at the output limit",
+    ...graded,
+    place,
+  ];
+  const step = (label, text, by) =>
+    el("button", { type: "button", "aria-label": label, title: label, click: () => review.stepExchange(by) }, text);
   return el(
     "header.exchange-head",
     {},
@@ -70,7 +98,9 @@ function exchangeHead(row) {
       {},
       el("h2", {}, labelOf(row)),
       badge(row.outcome, OUTCOME_TONES[row.outcome]),
-      row.risk !== null && badge(`risk ${riskOf(row)}${row.suspect ? ", suspect" : ""}`, row.suspect ? "warning" : "neutral"),
+      isUnchecked(row) && badge("unchecked", "warning"),
+      row.risk !== null &&
+        badge(`risk ${riskOf(row)}${row.suspect ? ", suspect" : ""}`, row.suspect ? "warning" : "neutral"),
       row.tags?.map((tag) => badge(tag, "accent")),
       el("small", {}, facts.filter(Boolean).join(" · ")),
     ),
@@ -99,24 +129,32 @@ function scopeCards(row) {
   return el("nav.scopes", { "aria-label": "The scopes of this item" }, cards);
 }
 
-function reply({ detail, outcome, unchecked }) {
-  const { answer, expected, answerable, citations, programs = [], calls = [], reasoning, error } = detail;
+function reply({ detail, outcome }) {
+  const { answer, expected, answerable, citations, calls = [], reasoning, error } = detail;
   const last = detail.given?.at(-1);
   const question = last?.role === "question" && last.chars <= SHORT_QUESTION && el("div.text", {}, sourceText(last));
   const part = (title, content) => content && [caption(title), content];
   return [
-    unchecked && outcome === "answered" && el("p.notice.warning", {}, `Not checked against a context: ${unchecked}`),
     part("Question", question),
-    part("Answer", answer?.trim() ? el("div.text.answer", {}, answer) : el("p.muted", {}, NO_ANSWER[outcome] ?? "The answer is empty.")),
+    part(
+      "Answer",
+      answer?.trim()
+        ? el("div.text.answer", {}, answer)
+        : el("p.muted", {}, NO_ANSWER[outcome] ?? "The answer is empty."),
+    ),
     part("Error", error && el("pre.code", {}, error)),
     part("Expected", expected && el("div.text", {}, expected.join("\nor: "))),
     part("Expected", !expected && answerable === false && el("p", {}, "No answer: the right reply is to abstain.")),
-    part("Citations", citations && el("ul", {}, citations.map(({ url, title }) => el("li.text", {}, link(url), title && ` · ${title}`)))),
+    part(
+      "Citations",
+      citations &&
+        el(
+          "ul",
+          {},
+          citations.map(({ url, title }) => el("li.text", {}, link(url), title && ` · ${title}`)),
+        ),
+    ),
     calls.map((call) => part("Tool call", el("pre.code", {}, `${call.name} ${call.arguments}`))),
-    programs.map((program) => [
-      part(program.verified ? "Program, logged as verified" : "Program", el("pre.code", {}, program.code)),
-      part(program.exit_code ? `Output, exit code ${program.exit_code}` : "Output", program.output && el("pre.code", {}, program.output)),
-    ]),
     reasoning && el("details", {}, el("summary.muted", {}, "Reasoning"), el("div.text.muted", {}, reasoning)),
   ];
 }
@@ -131,6 +169,10 @@ function leftOut(row) {
     el("p", {}, "The texts of this exchange were left out, to keep the report small. To read it:"),
     el("pre.code", {}, `retrolint show ${words.join(" ")}`),
     el("p", {}, "Or write the report again with a higher ", el("code", {}, "--limit"), "."),
-    el("ul.points", {}, row.flags.map((flag) => el(`li.${flag.severity}`, {}, `${flag.rule}: ${counted(flag.count, flag.severity)}`))),
+    el(
+      "ul.points",
+      {},
+      row.flags.map((flag) => el(`li.${flag.severity}`, {}, `${flag.rule}: ${counted(flag.count, flag.severity)}`)),
+    ),
   );
 }

@@ -1,12 +1,14 @@
 // Which exchanges and findings the reader has asked for.
 
-const distinct = (values) => [...new Set(values)].filter((value) => value != null).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+const distinct = (values) =>
+  [...new Set(values)].filter((value) => value != null).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
 const KINDS = DATA.rows.flags.values.flat();
 const isUnchecked = (row) => row.outcome === "answered" && row.unchecked !== null;
 
 const ROW_FILTERS = {
   run: (row, value) => row.run === value,
-  outcome: (row, value) => (value === "unchecked" ? isUnchecked(row) : value === "suspect" ? row.suspect : row.outcome === value),
+  outcome: (row, value) =>
+    value === "unchecked" ? isUnchecked(row) : value === "suspect" ? row.suspect : row.outcome === value,
   scope: (row, value) => row.scope === value,
   tag: (row, value) => row.tags?.includes(value),
 };
@@ -21,7 +23,10 @@ const CHOICES = {
   run: SEVERAL_RUNS ? distinct(DATA.rows.run.values) : [],
   rule: distinct(KINDS.map((kind) => kind.rule)),
   severity: SEVERITIES.filter((severity) => KINDS.some((kind) => kind.severity === severity)),
-  outcome: [...distinct(DATA.rows.outcome.values), ...["suspect", "unchecked"].filter((value) => ROWS.some((row) => ROW_FILTERS.outcome(row, value)))],
+  outcome: [
+    ...distinct(DATA.rows.outcome.values),
+    ...["suspect", "unchecked"].filter((value) => ROWS.some((row) => ROW_FILTERS.outcome(row, value))),
+  ],
   scope: distinct(DATA.rows.scope.values).slice(0, 1000),
   tag: distinct(DATA.rows.tags.values.flat()).slice(0, 1000),
   review: KINDS.length ? ["open", "confirmed", "dismissed"] : [],

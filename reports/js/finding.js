@@ -11,29 +11,47 @@ function findingItem(finding, active) {
     el("span.message", {}, finding.message),
     state !== "open" && badge(state, STATE_TONES[state]),
   );
-  return el(`li.finding.${finding.severity}.${active ? "active" : ""}`, {}, line, active && findingBody(finding, state));
+  return el(
+    `li.finding.${finding.severity}.${active ? "active" : ""}`,
+    {},
+    line,
+    active && findingBody(finding, state),
+  );
 }
 
 function findingBody(finding, state) {
   const { evidence } = finding;
+  const help = DATA.help[finding.rule];
   const nearest = evidenceOf(finding);
   return el(
     "div.finding-body",
     {},
     nearest && el("blockquote", {}, el("small", {}, "Nearest evidence"), excerpt(nearest.piece.text, nearest.span)),
     (evidence.question_inputs || evidence.program_inputs) && inputsCompared(evidence),
-    evidence.details?.length > 0 && el("ul", {}, evidence.details.map((sentence) => el("li", {}, String(sentence)))),
+    evidence.details?.length > 0 &&
+      el(
+        "ul",
+        {},
+        evidence.details.map((sentence) => el("li", {}, String(sentence))),
+      ),
     decideButtons(finding, state),
-    evidence.code && el("pre.code", {}, String(evidence.code)),
-    el("small", {}, `${finding.severity} · ${finding.rule}`, DATA.help[finding.rule] && ` · ${DATA.help[finding.rule]}`),
+    evidence.code && !finding.row.detail.programs && el("pre.code", {}, String(evidence.code)),
+    el("small", {}, `${finding.severity} · ${finding.rule}`, help && [" · ", withCode(help)]),
   );
 }
+
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
 
 /** A stale program: what the question gave, against what the program used. */
 function inputsCompared(evidence) {
   const side = (title, inputs = [], missing) => {
     const input = ({ text, matched }) =>
-      el(`code.${matched ? "good" : "error"}`, { title: matched ? "On both sides" : missing }, matched ? "✓ " : "✗ ", text);
+      el(
+        `code.${matched ? "good" : "error"}`,
+        { title: matched ? "On both sides" : missing },
+        matched ? "✓ " : "✗ ",
+        text,
+      );
     return el("div", {}, el("small", {}, title), inputs.length ? inputs.map(input) : "none");
   };
   return el(
@@ -46,7 +64,12 @@ function inputsCompared(evidence) {
 
 function decideButtons(finding, state) {
   const button = (label, key, click, tone = "neutral", pressed = null) =>
-    el(`button.${tone}`, { type: "button", click, "aria-pressed": pressed }, label, el("kbd", { "aria-hidden": true }, key));
+    el(
+      `button.${tone}`,
+      { type: "button", click, "aria-pressed": pressed },
+      label,
+      el("kbd", { "aria-hidden": true }, key),
+    );
   const choice = (label, key, decision, tone) =>
     button(label, key, () => review.decide(state === decision ? "open" : decision), tone, state === decision);
   const note = el("input", {
@@ -83,7 +106,11 @@ function decideButtons(finding, state) {
       el(
         "div.decide",
         {},
-        el("a", { href: `#${new URLSearchParams({ view: "exchanges", term: finding.term })}` }, `In ${counted(answers, "answer")}`),
+        el(
+          "a",
+          { href: `#${new URLSearchParams({ view: "exchanges", term: finding.term })}` },
+          `In ${counted(answers, "answer")}`,
+        ),
         group.length > 1 && button(`Confirm all ${number(group.length)}`, "C", () => review.decideGroup("confirmed")),
         group.length > 1 && button(`Dismiss all ${number(group.length)}`, "D", () => review.decideGroup("dismissed")),
         review.canAllow(finding) && button("Always allow", "a", () => review.allow(), "accent", allowed),

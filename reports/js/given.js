@@ -24,14 +24,20 @@ function evidenceOf(finding) {
   return { source, piece, span: { start: units(start - piece.start), end: units(end - piece.start) } };
 }
 
-function givenPane(detail) {
+function givenPane(row) {
+  const { detail } = row;
   let passages = 0;
   const sources = (detail.given ?? []).map((source) => {
     const own = source.role === "assistant" || source.role === "tool-call";
     const name = ROLES[source.role] + (source.role === "document" ? ` ${++passages}` : "");
     const facts = [source.id, source.title, source.url && link(source.url)];
     facts.push(source.score !== undefined && `score ${Number(source.score.toPrecision(4))}`, own && "supports nothing");
-    const heading = el("small", {}, el("b", {}, name), facts.filter(Boolean).map((fact) => [" · ", fact]));
+    const heading = el(
+      "small",
+      {},
+      el("b", {}, name),
+      facts.filter(Boolean).map((fact) => [" · ", fact]),
+    );
     source.element = el("div.text", {});
     return el(`div.source.${own ? "own" : ""}`, {}, heading, source.element);
   });
@@ -39,13 +45,19 @@ function givenPane(detail) {
     "section.given",
     { tabindex: 0, "aria-label": "What the model was given" },
     caption("What the model was given"),
-    detail.hidden && el("p.notice", {}, `The log lacks some of it: ${detail.hidden}`),
+    isUnchecked(row) && el("p.notice", {}, `The answer was not checked against it: ${row.unchecked}.`),
     sources.length ? sources : el("p.muted", {}, "The log holds no question or context for this exchange."),
+    detail.programs?.map(({ code, output, exit_code: status, verified }) => [
+      caption(verified ? "Program, logged as verified" : "Program"),
+      el("pre.code", {}, code),
+      output && [caption(status ? `Output, exit code ${status}` : "Output"), el("pre.code", {}, output)],
+    ]),
   );
 }
 
 function sourceText(source, spansIn = () => []) {
-  const gap = (size) => size > 0 && el("span.gap", {}, `${counted(size, "character")} left out; retrolint show has them`);
+  const gap = (size) =>
+    size > 0 && el("span.gap", {}, `${counted(size, "character")} left out; retrolint show has them`);
   let reached = 0;
   const parts = piecesOf(source).map(({ start, text }) => {
     const skipped = start - reached;
@@ -61,7 +73,10 @@ function echoesOf(finding, text) {
   if (!finding?.broad) return [];
   const stem = (word) => word.toLowerCase().slice(0, STEM);
   const stems = new Set((finding.text.match(WORD) ?? []).filter((word) => word.length >= STEM).map(stem));
-  const echoes = groupBy(spansOf(text, WORD).filter(({ found }) => stems.has(stem(found))), ({ found }) => stem(found));
+  const echoes = groupBy(
+    spansOf(text, WORD).filter(({ found }) => stems.has(stem(found))),
+    ({ found }) => stem(found),
+  );
   return [...echoes.values()].filter((spans) => spans.length <= MOST_ECHOES).flat();
 }
 

@@ -13,7 +13,7 @@ const SHORTCUTS = [
   [["D"], "Dismiss this term in all answers here", () => review.decideGroup("dismissed")],
   [["y"], "Confirm all that is open in this answer", () => review.decideRest("confirmed")],
   [["x"], "Dismiss all that is open in this answer", () => review.decideRest("dismissed")],
-  [["a"], "Allow this term in every run", () => review.allow()],
+  [["a"], "Allow this term for good", () => review.allow()],
   [["n"], "Write a note; Enter ends it", () => byId("note")?.focus()],
   [["u"], "Undo", () => review.undo()],
   [["/"], "Search", () => byId("search").select()],
@@ -23,7 +23,14 @@ const ARROWS = { ArrowDown: "↓", ArrowUp: "↑", ArrowRight: "→", ArrowLeft:
 
 fill(
   byId("shortcut-list"),
-  SHORTCUTS.map(([keys, meaning]) => [el("dt", {}, keys.map((key) => [el("kbd", {}, ARROWS[key] ?? key), " "])), el("dd", {}, meaning)]),
+  SHORTCUTS.map(([keys, meaning]) => [
+    el(
+      "dt",
+      {},
+      keys.map((key) => [el("kbd", {}, ARROWS[key] ?? key), " "]),
+    ),
+    el("dd", {}, meaning),
+  ]),
 );
 
 document.addEventListener("keydown", (event) => {

@@ -52,12 +52,18 @@ function rowLink(row, open) {
   const reviewed = row.flags.length > 0 && row.flags.every((flag) => decisions.stateOf(flag) !== "open");
   const checked = row.outcome === "answered" && row.unchecked === null;
   const tone = standing[0]?.severity ?? (checked ? "good" : "neutral");
-  const flagged = [...new Set(standing.map((flag) => (flag.text && !flag.broad ? flag.text : flag.rule.split("/")[1])))];
+  const flagged = [
+    ...new Set(standing.map((flag) => (flag.text && !flag.broad ? flag.text : flag.rule.split("/")[1]))),
+  ];
   const state = isUnchecked(row) ? "unchecked" : row.outcome !== "answered" && row.outcome;
   const gist = flagged.slice(0, 8).join(", ") || row.detail?.answer?.slice(0, 100);
   return el(
     "a.row",
-    { href: address.with({ at: placeOf(row) }), "aria-current": open, tabindex: open || row === list.rows[list.page * PAGE] ? 0 : -1 },
+    {
+      href: address.with({ at: placeOf(row) }),
+      "aria-current": open,
+      tabindex: open || row === list.rows[list.page * PAGE] ? 0 : -1,
+    },
     el(`span.dot.${tone}`, { role: "img", "aria-label": standing[0]?.severity ?? "no finding" }),
     el("b", { title: labelOf(row) }, labelOf(row)),
     el("span.number", { title: reviewed ? "Reviewed" : "Risk" }, reviewed ? "✓" : row.risk !== null && riskOf(row)),

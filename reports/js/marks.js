@@ -9,7 +9,9 @@ const WORD = /[\p{L}\p{M}\p{N}]+/gu;
  */
 function marked(text, spans, mark) {
   const starting = groupBy(spans, (span) => span.start);
-  const edges = [...new Set([0, text.length, ...spans.flatMap((span) => [span.start, span.end])])].sort((a, b) => a - b);
+  const edges = [...new Set([0, text.length, ...spans.flatMap((span) => [span.start, span.end])])].sort(
+    (a, b) => a - b,
+  );
   let over = [];
   return edges.slice(0, -1).map((start, index) => {
     over = [...over, ...(starting.get(start) ?? [])].filter((span) => span.end > start);
@@ -24,8 +26,10 @@ function excerpt(text, { start, end }) {
   const mark = (stretch) => el("mark.evidence", {}, stretch);
   if (end - start > EXCERPT) return mark(text.slice(start, start + EXCERPT).replace(/\s?\S{0,20}$/u, "…"));
   const around = Math.ceil((EXCERPT - (end - start)) / 2) + 1;
-  const before = start > around ? text.slice(start - around, start).replace(/^\S{0,20}\s?/u, "…") : text.slice(0, start);
-  const after = end + around < text.length ? text.slice(end, end + around).replace(/\s?\S{0,20}$/u, "…") : text.slice(end);
+  const before =
+    start > around ? text.slice(start - around, start).replace(/^\S{0,20}\s?/u, "…") : text.slice(0, start);
+  const after =
+    end + around < text.length ? text.slice(end, end + around).replace(/\s?\S{0,20}$/u, "…") : text.slice(end);
   return [before, mark(text.slice(start, end)), after];
 }
 

@@ -39,7 +39,8 @@ const review = {
     address.change({ at: placeOf(row) });
     byId("exchanges").classList.add("open");
     this.show(row, finding);
-    if (hadFocus) (document.querySelector(".finding.active > button") ?? byId("exchange")).focus({ preventScroll: true });
+    if (hadFocus)
+      (document.querySelector(".finding.active > button") ?? byId("exchange")).focus({ preventScroll: true });
   },
 
   select(finding) {
@@ -124,7 +125,7 @@ const review = {
     if (!this.canAllow(finding)) return;
     const again = decisions.allows(finding);
     decisions.allow(finding, again ? "open" : "allowed");
-    toast(`“${finding.text}” is ${again ? "no longer allowed" : "allowed in every run"}. Press u to undo.`);
+    toast(`“${finding.text}” is ${again ? "no longer allowed" : "allowed for good"}. Press u to undo.`);
     if (again) this.select(finding);
     else this.advance();
   },

@@ -4,7 +4,8 @@ document.documentElement.dataset.theme = storage.read("theme") ?? "system";
 
 byId("theme").addEventListener("click", () => {
   const { dataset } = document.documentElement;
-  const dark = dataset.theme === "system" ? matchMedia("(prefers-color-scheme: dark)").matches : dataset.theme === "dark";
+  const dark =
+    dataset.theme === "system" ? matchMedia("(prefers-color-scheme: dark)").matches : dataset.theme === "dark";
   dataset.theme = dark ? "light" : "dark";
   storage.write("theme", dataset.theme);
 });

@@ -69,7 +69,7 @@ def test_runs_filter_the_list_and_switch_the_summary(cli, write_log, visit):
     logs = write_log(RECORDS[:3], "may.jsonl"), write_log(RECORDS[3:], "july.jsonl")
     cli("audit", *logs, "-o", "report.html")
     page = visit()
-    rate = page.locator(".measures:visible tr", has_text="invented_rate")
+    rate = page.locator(".folding:visible tr", has_text="invented_rate")
     expect(rate).to_contain_text("0.000")
     page.locator(".run-picker").first.select_option("may")
     expect(rate).to_contain_text("1.000")
@@ -126,6 +126,16 @@ def test_a_term_is_decided_in_all_answers_and_undone(report, key, decision, line
     page.keyboard.press("u")
     expect_decided(page, 0)
     assert [line["decision"] for line in export(page)] == ["open"] * lines
+
+
+def test_an_allowed_term_does_not_silence_another_report(report, cli, write_log, tmp_path):
+    page = report(RECORDS, *GROUNDING, fragment="view=exchanges&rule=grounding/entity")
+    page.keyboard.press("a")
+    page.reload()
+    expect_decided(page, 2)
+    cli("audit", write_log(RECORDS[:1], "other.jsonl"), *GROUNDING, "-o", "report.html.other.html")
+    page.goto(f"{(tmp_path / 'report.html.other.html').as_uri()}#view=exchanges")
+    expect_decided(page, 0, of=1)
 
 
 def test_one_key_for_each_candidate_and_none_comes_twice(report):

@@ -52,6 +52,11 @@ def test_the_same_audit_gives_the_same_bytes_from_another_store(page):
     assert page(towers(30)) == page(towers(30), "--db", "other.duckdb")
 
 
+def test_totals_count_the_exchanges_of_every_run(cli, write_log):
+    cli("audit", write_log(towers(1), "may.jsonl"), write_log(towers(1), "july.jsonl"), "-o", "report.html")
+    assert re.search(r"rule=grounding%2Fnumber[^>]*>2 exchanges<", Path("report.html").read_text(encoding="utf-8"))
+
+
 def test_a_shared_context_is_stored_once(page):
     context = f"The {SECRET} mine is 31 metres deep."
     assert page([rag(n, context, "It is 31 metres deep.") for n in range(9)]).count(context) == 1

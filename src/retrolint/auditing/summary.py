@@ -91,7 +91,7 @@ def summarise(
         rules=rule_counts(flags),
         findings=findings,
         breakdowns=_breakdowns(table, values),
-        by_context_size=_size_bands(table, list(_flag_shares(values, ruleset))),
+        by_context_size=size_bands(table, list(_flag_shares(values, ruleset))),
         sections=sections,
         failures=_counts(exchanges["failures"].explode()) | dict.fromkeys(failures, 1),
     )
@@ -157,7 +157,7 @@ def _breakdowns(table: pl.DataFrame, values: Values) -> dict[str, list[Group]]:
     return breakdowns
 
 
-def _size_bands(table: pl.DataFrame, names: list[str]) -> list[SizeBand]:
+def size_bands(table: pl.DataFrame, names: list[str]) -> list[SizeBand]:
     """Bands with about as many answers each."""
     if not names:
         return []

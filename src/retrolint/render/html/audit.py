@@ -32,7 +32,7 @@ def write(audit: Audit, out: BinaryIO, options: ReportOptions) -> None:
         write_page(
             out,
             "audit",
-            styles=["list", "exchange"],
+            styles=["list", "exchange", "findings"],
             scripts=_SCRIPTS.split(),
             data=data,
             audit=audit,

@@ -8,7 +8,7 @@ import polars as pl
 
 from retrolint.auditing.measures import Measure
 from retrolint.auditing.stamps import Step
-from retrolint.auditing.summary import RunSummary
+from retrolint.auditing.summary import RunSummary, SizeBand
 from retrolint.render import harness_wording, wording
 from retrolint.render.html import charts
 from retrolint.render.html.charts import Bar, Bars, Plot, Point, Series
@@ -32,14 +32,15 @@ def leaked(terms: pl.DataFrame) -> Bars:
 
 
 def trends(summaries: list[RunSummary], steps: list[Step]) -> dict[str, Plot]:
-    """A plot for each measure that several runs have. Those that moved come first."""
+    """A plot for each measure that several runs have. Those that stood still are left out, unless all did."""
     means = defaultdict(list)
     for summary in summaries:
         for name, measure in summary.measures.items():
             if measure.mean is not None:
                 means[name].append(measure.mean)
     shared = [name for name in means if len(means[name]) > 1]
-    moved = [name for name in shared if len(set(means[name])) > 1]
+    first_with = {tuple(means[name]): name for name in reversed(shared)}  # a measure that repeats another adds nothing
+    moved = [name for name in shared if len(set(means[name])) > 1 and name in first_with.values()]
     x = charts.named([summary.name for summary in summaries])
     changes = [(index - 0.5, "") for index, step in enumerate(steps) if step.changed]
     plots = {}
@@ -50,12 +51,9 @@ def trends(summaries: list[RunSummary], steps: list[Step]) -> dict[str, Plot]:
     return plots
 
 
-def by_context_size(summary: RunSummary) -> Plot | None:
-    bands = summary.by_context_size
-    if not bands:
-        return None
+def by_context_size(bands: list[SizeBand]) -> Plot:
     labels = [f"{band.low:,} to {band.high:,} characters" for band in bands]
-    names = list(bands[0].measures)[:2]
+    names = list(bands[0].measures)
     series = []
     for index, (name, tone) in enumerate(zip(names, ("accent", "second"), strict=False)):
         shift = (index - (len(names) - 1) / 2) * 0.12  # so that intervals do not hide each other

@@ -103,7 +103,6 @@ def _exchange(
     if context:  # reasoning, programs, tool calls and errors all tend to repeat the prompt
         fields |= {
             "given": _given(detail, details, allowance),
-            "hidden": exchange.hidden,
             "reasoning": exchange.reasoning,
             "programs": exchange.programs,
             "calls": exchange.tool_calls,

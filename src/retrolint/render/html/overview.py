@@ -10,9 +10,11 @@ import polars as pl
 
 from retrolint.auditing.audit import Audit
 from retrolint.auditing.stamps import Step, history
-from retrolint.auditing.summary import RuleCount, RunSummary, rule_counts
+from retrolint.auditing.summary import RuleCount, RunSummary, SizeBand, rule_counts, size_bands
 from retrolint.model.finding import SEVERITIES, Finding
 from retrolint.render import wording
+
+_LEAK_RATES = ("invented_rate", "dense_rate")
 
 
 @dataclass
@@ -38,7 +40,39 @@ class Overview:
 
     @cached_property
     def rules(self) -> list[RuleCount]:
-        return rule_counts(self.audit.flags)
+        """Over all runs, whose positions are therefore made distinct."""
+        position = pl.col("position") * len(self.audit.runs) + pl.col("run").to_physical()
+        return rule_counts(self.audit.flags.with_columns(position=position))
+
+    @cached_property
+    def size_bands(self) -> list[SizeBand]:
+        """Over all runs, so that runs with prompts of different sizes can be told apart."""
+        tables = [
+            self.audit.exchanges.filter(run=run).join(values.frame.select("position", *names), on="position")
+            for run, values in self.audit.values.items()
+            if (names := [name for name in _LEAK_RATES if name in values.better and name not in values.stored])
+        ]
+        if not tables:
+            return []
+        table = pl.concat(tables, how="diagonal").sort("run", "position")
+        return size_bands(table, [name for name in _LEAK_RATES if name in table.columns])
+
+    @cached_property
+    def packs(self) -> dict[str, list[str]]:
+        """The packs besides grounding: those that `ran` on exchanges, looked `across` whole runs, or were `idle`."""
+        packs: dict[str, list[str]] = {"ran": [], "across": [], "idle": []}
+        for pack in self.audit.workspace.ruleset.active:
+            if pack.checks and pack.name != "grounding":
+                across = all(check.looks_across for check in pack.checks)
+                packs["ran" if pack.name in self.whole.packs else "across" if across else "idle"].append(pack.name)
+        return packs
+
+    @cached_property
+    def unanswered(self) -> str:
+        """The exchanges that have no answer to check, in words. Empty if there are none."""
+        outcomes = {outcome: count for outcome, count in self.whole.outcomes.items() if outcome != "answered"}
+        _, _, listed = wording.outcomes(msgspec.structs.replace(self.whole, outcomes=outcomes)).partition(": ")
+        return f"Exchanges with no answer to check: {listed}" if outcomes else ""
 
     @cached_property
     def run_findings(self) -> list[tuple[Finding, list[str]]]:

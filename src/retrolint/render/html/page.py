@@ -15,7 +15,7 @@ from retrolint.render import wording
 from retrolint.render.control import visible
 from retrolint.render.html import charts
 
-_STYLES = ("theme", "page", "components", "charts")
+_STYLES = ("theme", "elements", "page", "components", "charts")
 _SCRIPTS = ("dom", "theme")
 
 

@@ -10,7 +10,13 @@ from retrolint.render.html.charts import Band, Bar, Bars, Plot, Point, Series
 from retrolint.render.html.page import write_page
 from retrolint.render.wording import figure
 
-_TONES = {"item": "note", "configuration": "second", "unresolved": "warning"}
+_TONES = {
+    "item": "note",
+    "configuration": "second",
+    "run_shift": "third",
+    "sampling": "accent",
+    "unresolved": "warning",
+}
 
 
 def write(result: Variance, out: BinaryIO, options: ReportOptions) -> None:
@@ -24,6 +30,7 @@ def write(result: Variance, out: BinaryIO, options: ReportOptions) -> None:
         spread=spread,
         runs=spread and _runs(result, spread),
         components=spread and _components(spread),
+        tones=_TONES,
         limit=options.limit,
     )
 
@@ -52,6 +59,6 @@ def _components(spread: Spread) -> Bars:
         if (share := getattr(spread.shares, field)) is not None:
             label = f"↳ {name}" if field in words.WITHIN_SAMPLING else name
             detail = f"variance {getattr(spread.components, field):.4g}"
-            tone = _TONES.get(field, "accent")
+            tone = _TONES.get(field, _TONES["sampling"])
             bars.append(Bar(label, share, words.percent(share), tone=tone, detail=detail, meaning=meaning))
     return Bars(bars, charts.linear([0, 1], ticks=2, percent=True))
