@@ -1,6 +1,7 @@
 """The charts of the audit report."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
 
@@ -83,7 +84,7 @@ def waterfall(score: dict[str, Any]) -> Bars:
     return Bars(bars, charts.linear([0, 1], ticks=2, percent=True))
 
 
-def _points(measures: list[tuple[str, Measure | None]], shift: float = 0) -> list[Point]:
+def _points(measures: Sequence[tuple[str, Measure | None]], shift: float = 0) -> list[Point]:
     return [
         Point(index + shift, measure.mean, f"{label}: {wording.with_error(measure)}, n = {measure.n:,}", measure.ci)
         for index, (label, measure) in enumerate(measures)

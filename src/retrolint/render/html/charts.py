@@ -16,7 +16,7 @@ _LEAST_COUNT = 4  # so that a count of one does not fill the chart
 class Axis:
     low: float
     high: float
-    ticks: list[tuple[float, str]]
+    ticks: Sequence[tuple[float, str]]
     title: str = ""
 
     def share(self, value: float) -> float:

@@ -2,8 +2,8 @@
 
 from typing import BinaryIO
 
-from retrolint.compare.diff.privacy import without_context
-from retrolint.compare.diff.result import Comparison, Diff, Pairs
+from retrolint.compare.diff.privacy import Result, without_context
+from retrolint.compare.diff.result import Comparison, Diff
 from retrolint.render import diff_wording
 from retrolint.render.formats import ReportOptions
 from retrolint.render.html import charts
@@ -11,7 +11,7 @@ from retrolint.render.html.charts import Axis
 from retrolint.render.html.page import write_page
 
 
-def write(result: Diff | Pairs, out: BinaryIO, options: ReportOptions) -> None:
+def write(result: Result, out: BinaryIO, options: ReportOptions) -> None:
     write_page(
         out,
         "diff" if isinstance(result, Diff) else "pairs",
