@@ -59,24 +59,12 @@ def _print_summary(console: Console, summary: RunSummary, ruleset: Ruleset, alon
 def _print_measures(console: Console, summary: RunSummary, ruleset: Ruleset) -> None:
     rows: list[list[str | Text]] = []
     for name, measure in summary.measures.items():
-        if measure.n:
-            meaning = (
-                "stored score"
-                if name in summary.stored
-                else ruleset.measures[name].summary
-                if name in ruleset.measures
-                else ""
-            )
-            reviewed = [wording.with_error(summary.reviewed[name]) if name in summary.reviewed else ""]
-            rows.append(
-                [
-                    name,
-                    wording.with_error(measure),
-                    *reviewed * bool(summary.reviewed),
-                    f"{measure.n:,}",
-                    plain(meaning, "dim"),
-                ]
-            )
+        spec = None if name in summary.stored else ruleset.measures.get(name)
+        if measure.n and not (spec and spec.minor):
+            meaning = spec.summary if spec else "A stored score." if name in summary.stored else ""
+            reviewed = wording.with_error(summary.reviewed[name]) if name in summary.reviewed else ""
+            figures = [wording.with_error(measure), reviewed] if summary.reviewed else [wording.with_error(measure)]
+            rows.append([name, *figures, f"{measure.n:,}", plain(meaning, "dim")])
     if rows:
         print_block(console, table(["measure", "mean ± SE", *["reviewed"] * bool(summary.reviewed), "n", ""], rows))
 
