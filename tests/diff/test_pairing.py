@@ -72,6 +72,15 @@ def test_similarity_sees_through_a_clock_and_a_wider_context(diff):
     assert (result["requests"]["paired"], result["answers"]["identical"]) == (10, 10)
 
 
+def test_similarity_tells_near_copies_apart(diff):
+    def run(opening):
+        reports = [" ".join(f"{word}{n}" for n in range(80)) for word in ("north", "south", "east")]
+        return [chat(f"{opening} {report} Who studies {t}?", report[:4] + t) for report in reports for t in TOPICS[:3]]
+
+    result = diff(run("Read."), run("Study this.")[::-1])
+    assert (result["requests"]["paired"], result["answers"]["identical"]) == (9, 9)
+
+
 def test_one_question_with_many_passages_pairs_by_the_passages(diff):
     def run(tail):
         return [
@@ -86,6 +95,13 @@ def test_one_question_with_many_passages_pairs_by_the_passages(diff):
 def test_a_shared_template_pairs_nothing_and_exits_2(diff):
     result = diff(quiz("Please explain {} briefly.")[:5], quiz("Please explain {} briefly.")[5:], status=2)
     assert (result["verdict"], result["requests"]["paired"], result["measures"]) == ("unknown", 0, {})
+
+
+def test_a_shared_system_prompt_does_not_make_two_questions_alike(diff):
+    system = ("system", "You answer questions about the museum's collection, in plain words and at no great length.")
+    diff(
+        [talk([system, ("user", "Who painted the storm?")])], [talk([system, ("user", "When do we close?")])], status=2
+    )
 
 
 def test_tables_without_ids_pair_by_order_only_at_one_length(diff):

@@ -209,7 +209,9 @@ def test_flat_records_are_unknown_but_still_compared(diff):
 
 
 def test_what_one_log_did_not_keep_is_not_a_change(diff):
-    result = diff(quiz(temperature=0), [{"id": f"t{n}", "question": t, "answer": "So."} for n, t in enumerate(TOPICS)])
+    flat = [{"id": f"t{n}", "question": t, "answer": "So.", "params": {"top_p": 1}} for n, t in enumerate(TOPICS)]
+    assert list(fields(diff(quiz(top_p=0.5, top_k=4), flat))) == ["top_p"]
+    result = diff(quiz(top_p=1, top_k=4, seed=1), flat)
     assert (result["verdict"], result["changes"]) == ("unknown", [])
 
 

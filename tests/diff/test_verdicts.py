@@ -90,6 +90,10 @@ def test_a_run_that_failed_throughout_passes_no_gate(diff):
     assert diff(graded(NINE), dead, "--fail-on", "regression", status=1)["verdict"] == "unknown"
 
 
+def test_unchanged_answers_are_no_regression_though_nothing_grades_them(diff):
+    assert diff(quiz(top_p=1), quiz(top_p=0.5), "--fail-on", "regression", status=0)["verdict"] == "config-drift"
+
+
 def test_many_measures_are_corrected_for_unless_one_is_chosen(diff):
     chance = random.Random(1)
 

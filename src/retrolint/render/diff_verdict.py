@@ -129,11 +129,10 @@ def _lead(diff: Diff) -> tuple[str, Comparison] | None:
 
 def _outcome(diff: Diff) -> str:
     if not (lead := _lead(diff)):
-        differing = diff.answers.compared - diff.answers.identical
-        replies = (
-            f"{counted(differing, 'answer differs', 'answers differ')}, with" if diff.answers.compared else "there is"
-        )
-        return f"{replies} no measure to test the outcome by"
+        differing = counted(diff.answers.compared - diff.answers.identical, "answer differs", "answers differ")
+        if diff.answers.identical == diff.answers.compared:
+            return "no answer changed" if diff.answers.compared else "there is no measure to test the outcome by"
+        return f"{differing}, with no measure to test the outcome by"
     name, one = lead
     several = sum(other.deciding for other in diff.measures.values())
     p = diff_wording.p_value(one.adjusted_p)

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from retrolint.compare.diff.canonical import Leaf, Volatile, differences, essence, parsed
+from retrolint.compare.diff.canonical import Leaf, Volatile, canonical_json, differences, essence, parsed
 from retrolint.compare.diff.downstream import follows_from_replies
 from retrolint.compare.diff.sides import PARTS, Stored
 from retrolint.readers.dialects.request import SYSTEM_FIELDS, TURN_FIELDS
@@ -34,7 +34,7 @@ def on_both(name: str) -> pl.Expr:
 
 
 def classify(a: Stored, b: Stored, pairs: pl.DataFrame) -> Classified:
-    pairs = _compare_fields(pairs)
+    pairs = _compare_fields(_with_shared_settings(pairs))
     texts = pl.any_horizontal(f"new_{name}" for name in [*PARTS, "shape"])
     pairs = pairs.with_columns(downstream=follows_from_replies(a, b, pairs.with_columns(new_text=texts)))
     pairs = pairs.with_columns(pl.col(f"new_{name}") & ~pl.col("downstream") for name in [*PARTS, "shape"])
@@ -62,6 +62,26 @@ def classify(a: Stored, b: Stored, pairs: pl.DataFrame) -> Classified:
         .otherwise(pl.lit("unknown"))
     )
     return Classified(pairs.with_columns(request=request), leaves)
+
+
+def _with_shared_settings(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Beside a whole body, a flat record's parameters are only those that someone thought of logging."""
+    mixed = pl.col("sha256_a").is_null() != pl.col("sha256_b").is_null()
+    keys = ["settings_a", "settings_b"]
+    shared = []
+    for texts in pairs.filter(mixed).select(keys).unique().iter_rows():
+        one, other = map(parsed, texts)
+        shared.append(
+            [*texts, *(canonical_json({k: side[k] for k in one.keys() & other.keys()}) for side in (one, other))]
+        )
+    if not shared:
+        return pairs
+    table = pl.DataFrame(shared, schema=[*keys, "shared_a", "shared_b"], orient="row")
+    joined = pairs.join(table, on=keys, how="left", maintain_order="left")
+    return joined.with_columns(
+        *(pl.when(mixed).then(f"shared_{s}").otherwise(f"settings_{s}").alias(f"settings_{s}") for s in "ab"),
+        *(pl.when(~mixed | on_both("seed")).then(f"seed_{s}").alias(f"seed_{s}") for s in "ab"),
+    ).drop("shared_a", "shared_b")
 
 
 def _compare_fields(pairs: pl.DataFrame) -> pl.DataFrame:

@@ -49,6 +49,7 @@ class Comparer:
     def diff(self, measure: str | None) -> Diff:
         """Leaves the `sentence` and the `notes` to the layer that does the wording."""
         a, b, pairing, values = self._a, self._b, self._pairing, self._values
+        of_exchanges = values.a, values.b
         grades = scopes.graded(pairing.members_a), scopes.graded(pairing.members_b)
         values.add_own("a", pairing.members_a, grades[0], len(a.rows))
         values.add_own("b", pairing.members_b, grades[1], len(b.rows))
@@ -87,7 +88,7 @@ class Comparer:
             scopes=by_scope,
             grades=_count_grades(*item_grades),
             grid=flips.grid(item_grades),
-            examples=brief_pairs(a, b, _examples(pairs), (values.a, values.b)),
+            examples=brief_pairs(a, b, _examples(pairs), of_exchanges),
             pairs=pairs.select(_PAIR_COLUMNS).with_columns(pl.col("run_a", "run_b").cast(pl.String)),
         )
 

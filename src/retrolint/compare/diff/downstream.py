@@ -15,7 +15,7 @@ from retrolint.store.loading import load_texts
 
 _GIVEN = ["system", "tools", "passages", "earlier_turns", "question"]
 _SHORTEST_PASTED = 12  # a shorter reply, such as "Yes", turns up in prompts by chance
-_PAIRS_AT_ONCE = 2_000
+_PAIRS_AT_ONCE = 1_000
 
 Turn = tuple[str, int, bool]  # its role, its text's key, and whether the run has that text as a reply
 
@@ -75,11 +75,12 @@ def _with_pasted_replies(a: Stored, b: Stored, pairs: pl.DataFrame, edited: pl.D
         one, other = (one or "").strip(), (other or "").strip()
         if min(len(one), len(other)) >= _SHORTEST_PASTED and one != other:
             swaps.setdefault(_parting(one, other), []).append((row, one, other))
-    for page in edited.iter_slices(_PAIRS_AT_ONCE) if swaps else ():
-        texts = a.read(page["row_a"], PARTS), b.read(page["row_b"], PARTS)
-        for pair, row, texts_a, texts_b in zip(page["pair"], page["row_a"], *texts, strict=True):
-            if len(texts_a) == len(texts_b) and _swaps_explain("\0".join(texts_a), "\0".join(texts_b), row, swaps):
-                yield pair
+    for page in edited.sort("asked_a", "asked_b").iter_slices(_PAIRS_AT_ONCE) if swaps else ():
+        texts = (["\0".join(texts) for texts in s.read(page[f"row_{n}"], PARTS)] for n, s in (("a", a), ("b", b)))
+        candidates = zip(page["pair"], page["row_a"], *texts, strict=True)
+        if not (explained := [pair for pair, row, one, other in candidates if _swaps_explain(one, other, row, swaps)]):
+            return  # so many requests changed for other reasons that reading the rest could not alter the verdict
+        yield from explained
 
 
 def _parting(one: str, other: str) -> tuple[str, str]:

@@ -1,12 +1,12 @@
 """A diff without the text that the model was given, for reports that get passed around."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
 
 from retrolint.compare.diff.result import Change, Diff, Pairs
 
-Result = TypeVar("Result", Diff, Pairs)
+Result = TypeVar("Result", bound=Diff | Pairs)
 
 WITHHELD = "…"
 _LONGEST_SETTING = 24
@@ -14,9 +14,9 @@ _LONGEST_SETTING = 24
 
 def without_context(result: Result) -> Result:
     if isinstance(result, Diff):
-        return replace(result, changes=[public(change) for change in result.changes])
+        return cast(Result, replace(result, changes=[public(change) for change in result.changes]))
     pairs = [replace(pair, parts=[], changes=[public(change) for change in pair.changes]) for pair in result.pairs]
-    return replace(result, pairs=pairs)
+    return cast(Result, replace(result, pairs=pairs))
 
 
 def public(change: Change) -> Change:

@@ -235,5 +235,7 @@ class Diff(Struct, kw_only=True):
 
     @property
     def untested(self) -> bool:
-        """The runs differ, and no deciding measure has values on both sides."""
-        return self.verdict != "same" and not any(one.deciding and one.paired.n for one in self.measures.values())
+        """The answers may differ, or a measure was asked for, and no deciding measure has values on both sides."""
+        if self.answers.identical == self.requests.paired and not self.primary:
+            return False
+        return not any(one.deciding and one.paired.n for one in self.measures.values())

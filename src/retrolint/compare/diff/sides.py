@@ -7,6 +7,7 @@ import polars as pl
 
 from retrolint.auditing.audit import Audit
 from retrolint.compare.diff.canonical import Volatile, canonical_json, parsed, split_params
+from retrolint.store.configurations import MEDIA, RETRIEVES
 from retrolint.store.database import Store
 from retrolint.store.loading import load_texts
 
@@ -25,22 +26,20 @@ PARTS = list(dict.fromkeys(PART_OF_ROLE.values()))
 _JSON_ROLES = ["tools", "tool-call", "tool"]
 _TEXTS_AT_ONCE = 20_000
 
-# What a retriever found is its reply, not its request.
-_RETRIEVES = "(answer IS NULL AND request IS NULL AND expected_ids IS NOT NULL)"
 _ROWS = f"""
     SELECT run_id, position, id, has_id, scope, repeat, outcome, answerable, model, revision, fingerprint,
            params::VARCHAR AS params, stamp::VARCHAR AS stamp, if(len(expected) > 0, hash(expected), NULL) AS gold,
            request_sha256 AS sha256, request_size AS size, request_wire AS wire, hash(request) AS remainder,
            json_array_length(earlier_calls) > 0 AS in_tool_loop,
-           if(hidden IS NULL, NULL, hash(regexp_extract_all(request, 'sha256 \\w+|https?:[^"]+'))) AS media,
+           {MEDIA} AS media,
            CASE WHEN outcome = 'error' THEN NULL
-                WHEN {_RETRIEVES} THEN hash([(c.hash, c.id) FOR c IN contexts])
+                WHEN {RETRIEVES} THEN hash([(c.hash, c.id) FOR c IN contexts])
                 WHEN outcome != 'not-stored' THEN md5_number_lower(concat(answer, tool_calls)) END AS reply
     FROM records JOIN results USING (run_id, position) WHERE run_id IN $runs"""
 _TEXTS = f"""
     SELECT run_id, position, rank, c.role, c.hash, c.chars, if(c.role = 'tool-call', c.title, NULL) AS tool
     FROM (SELECT run_id, position, unnest(contexts) AS c, generate_subscripts(contexts, 1) AS rank
-          FROM records WHERE run_id IN $runs AND NOT {_RETRIEVES})
+          FROM records WHERE run_id IN $runs AND NOT {RETRIEVES})
     UNION ALL
     SELECT run_id, position, 2147483647, 'question', question_hash,
            context_chars - coalesce(list_sum([c.chars FOR c IN contexts]), 0)::BIGINT, NULL

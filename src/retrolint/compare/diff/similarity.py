@@ -5,35 +5,44 @@ import polars as pl
 from retrolint.compare.diff.sides import Stored
 from retrolint.store.loading import load_texts
 
-_LEAST_COSINE = 0.3
+_LEAST_COSINE, _LEAST_COSINE_OF_FEW = 0.3, 0.5
 _LEAD = 1.1  # over the runner-up, in both directions
-_WORDS_IN_ALL = 2_000_000
+_NEAR_COPY = 0.7
+_WORDS_IN_ALL = 1_000_000
 _FEWEST_WORDS = 24  # from each end of a text, where the question tends to be
 _BACKGROUND = 200  # paired prompts, which show what is only template
-_JOINED_ROWS = 10_000_000
+_JOINED_ROWS = 5_000_000
 _TEXTS_AT_ONCE = 10_000
-_FEWEST_WITH_IDS = 3
+_FEW = 3
 _PARTS = ["question", "passages", "system", "earlier_turns"]
 
 
 def most_similar(a: Stored, b: Stored, left_a: pl.DataFrame, left_b: pl.DataFrame, scope: list[str]) -> pl.DataFrame:
     """The `asked` of `a` and of `b` that are clearly each other's best match, numbered by `group`."""
     found = pl.DataFrame(schema={"a": pl.UInt64, "b": pl.UInt64})
-    # With ids that differ and too few prompts to tell template from content, likeness proves nothing.
-    too_few = all(s.rows["has_id"].all() and s.rows["asked"].n_unique() < _FEWEST_WITH_IDS for s in (a, b))
-    if not too_few and left_a["has_text"].any() and left_b["has_text"].any():
-        found = _best_matches(_features(a, left_a, scope), _features(b, left_b, scope))
+    # A few prompts do not show what is only template, so they must be closer, and own ids that differ outweigh them.
+    few = min(side.rows["asked"].n_unique() for side in (a, b)) < _FEW
+    named = a.rows["has_id"].all() and b.rows["has_id"].all()
+    if not (few and named) and left_a["has_text"].any() and left_b["has_text"].any():
+        everywhere = _in_every_prompt(a) & _in_every_prompt(b)
+        features = _features(a, left_a, scope, everywhere), _features(b, left_b, scope, everywhere)
+        found = _best_matches(*features, _LEAST_COSINE_OF_FEW if few else _LEAST_COSINE)
     return found.with_row_index("group")
 
 
-def _features(side: Stored, left: pl.DataFrame, scope: list[str]) -> pl.DataFrame:
-    """Each prompt's TF-IDF vector, of length 1."""
-    background = side.rows.unique("asked").sort("asked").head(_BACKGROUND)
-    prompts = pl.concat([rows.select("row", "asked") for rows in (left, background)]).unique("asked")
-    texts = side.texts.filter(pl.col("part").is_in(_PARTS)).join(prompts, on="row").select("asked", "hash")
+def _in_every_prompt(side: Stored) -> set[str]:
+    uses = side.texts.group_by("hash").agg(pl.col("row").n_unique())
+    return set(uses.filter(row=len(side.rows))["hash"])
+
+
+def _features(side: Stored, left: pl.DataFrame, scope: list[str], everywhere: set[str]) -> pl.DataFrame:
+    """Each prompt's TF-IDF vector."""
+    background = side.rows.select("row", "asked").unique("asked").sort("asked").head(_BACKGROUND)
+    prompts = pl.concat([left.select("row", "asked"), background]).unique("asked")
+    telling = side.texts.filter(pl.col("part").is_in(_PARTS), ~pl.col("hash").is_in(list(everywhere)))
+    texts = telling.join(prompts, on="row").select("asked", "hash")
     features = texts.join(_words(side, texts["hash"], len(texts)), on="hash").select("asked", "feature").unique()
     weighted = features.with_columns(weight=((len(prompts) + 1) / pl.len().over("feature")).log())
-    weighted = weighted.with_columns(pl.col("weight") / (pl.col("weight") ** 2).sum().sqrt().over("asked"))
     wanted = weighted.join(left.select("asked", *scope).unique(), on="asked")
     return wanted.select("asked", "weight", feature=pl.struct("feature", *scope).hash())
 
@@ -57,16 +66,17 @@ def _words(side: Stored, hashes: pl.Series, uses: int) -> pl.DataFrame:
     return pl.concat(frames)
 
 
-def _best_matches(a: pl.DataFrame, b: pl.DataFrame) -> pl.DataFrame:
+def _best_matches(a: pl.DataFrame, b: pl.DataFrame, least: float) -> pl.DataFrame:
     # The commonest features cost the most to join and weigh the least, so they go first when time is short.
     shared = a.group_by("feature").len().join(b.group_by("feature").len(), on="feature")
     cost = shared.select("feature", cost=pl.col("len").cast(pl.Int64) * pl.col("len_right")).sort("cost", "feature")
-    affordable = cost.filter(pl.col("cost").cum_sum() <= _JOINED_ROWS)
-    joined = a.join(affordable, on="feature", how="semi").join(b, on="feature")
-    scores = joined.group_by(a="asked", b="asked_right").agg(cosine=(pl.col("weight") * pl.col("weight_right")).sum())
-    cosine = pl.col("cosine").round(9)
-    leads = [
-        ((cosine * _LEAD >= cosine.max()).sum() == 1).over(side) & (cosine == cosine.max().over(side)) for side in "ab"
-    ]
-    close = scores.filter(cosine >= _LEAST_COSINE / _LEAD)
-    return close.filter(cosine >= _LEAST_COSINE, *leads).select("a", "b")
+    costly = cost.filter(pl.col("cost").cum_sum() > _JOINED_ROWS)
+    unit = pl.col("weight") / (pl.col("weight") ** 2).sum().sqrt().over("asked")
+    a, b = (side.join(costly, on="feature", how="anti").with_columns(unit) for side in (a, b))
+    product = pl.col("weight") * pl.col("weight_right")
+    scores = a.join(b, on="feature").group_by(a="asked", b="asked_right").agg(cosine=product.sum().round(9))
+    cosine = pl.col("cosine")
+    # Near copies differ in a few words out of many, so among them any lead will do.
+    lead = pl.when(cosine.max() >= _NEAR_COPY).then(1).otherwise(_LEAD)
+    best = (cosine == cosine.max()) & ((cosine * lead >= cosine.max()).sum() == 1)
+    return scores.filter(cosine >= least / _LEAD).filter(cosine >= least, best.over("a"), best.over("b")).drop("cosine")

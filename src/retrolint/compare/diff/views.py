@@ -39,7 +39,7 @@ def _replies(side: Stored, rows: pl.Series, values: pl.DataFrame) -> list[Reply]
             **fact,
             answer=_with_calls(answer, calls),
             error=error,
-            values={name: value for name, value in numbers.items() if value is not None and name != "pass"},
+            values={name: value for name, value in numbers.items() if value is not None},
         )
         for fact, (answer, calls, error), numbers in zip(facts.iter_rows(named=True), stored, measured, strict=True)
     ]

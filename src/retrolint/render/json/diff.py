@@ -4,12 +4,12 @@ from typing import BinaryIO
 
 import msgspec
 
-from retrolint.compare.diff.privacy import Result, without_context
-from retrolint.compare.diff.result import Diff
+from retrolint.compare.diff.privacy import without_context
+from retrolint.compare.diff.result import Diff, Pairs
 from retrolint.render.formats import ReportOptions
 
 
-def write(result: Result, out: BinaryIO, options: ReportOptions) -> None:
+def write(result: Diff | Pairs, out: BinaryIO, options: ReportOptions) -> None:
     fields = msgspec.structs.asdict(result if options.context else without_context(result))
     if isinstance(result, Diff):
         fields["pairs"] = msgspec.Raw(result.pairs.write_json())
