@@ -171,3 +171,41 @@ def test_mutated_files_never_raise(save, chat):
 def test_a_thousands_mark_is_told_from_a_decimal_mark_by_the_other_cells(save, export, rows, claims):
     [record] = export(save("log.csv", rows[1].join(["id", "f1", "claims"]) + "\n" + rows))
     assert record["scores"]["claims"] == claims
+
+
+@pytest.mark.parametrize("kind", ["pair", "flat", "retrieval"])
+def test_one_mutated_row_leaves_the_others_as_they_were(save, chat, kind):
+    row = {
+        "pair": chat("When is high tide?", "At six or so.") | {"score": 1},
+        "flat": {
+            "query": "When?",
+            "contexts": ["High water at six."],
+            "output": "At six or so.",
+            "f1": 0.5,
+            "model": "m",
+        },
+        "retrieval": {"question": "When?", "contexts": [{"id": "a", "score": 1}], "expected_ids": ["a"]},
+    }[kind]
+    lines = [json.dumps({"id": number} | row).encode() + b"\n" for number in range(10)]
+
+    def others(first):
+        found = batches(save("log.jsonl", b"".join([first, *lines[1:]])))
+        return [exchange for batch in found for exchange in batch.exchanges if exchange.line > 1]
+
+    chance, clean = random.Random(0), others(lines[0])
+    odd_values = [
+        None,
+        7,
+        "some words that mean nothing",
+        [],
+        [[1]],
+        {"a": {"b": "more words that mean nothing"}},
+        [{"x": 1}],
+    ]
+    for name in ("id", *row, "answer", "response", "extra"):
+        for value in odd_values:
+            assert others(json.dumps({"id": 0} | row | {name: value}).encode() + b"\n") == clean, (name, value)
+    for _ in range(40):
+        start = chance.randrange(4, len(lines[0]) - 1)  # the first four bytes give the encoding
+        damaged = lines[0][:start] + chance.choice([b"", b"\xff", b"[", b"\0", b'"']) + lines[0][start + 1 :]
+        assert others(damaged) == clean, damaged

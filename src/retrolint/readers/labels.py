@@ -154,6 +154,8 @@ def _tables(path: Path) -> list[Table]:
 
 def _read_table(table: Table) -> Iterator[tuple[int | None, Exchange]]:
     sample = first_rows(table.entries())
+    if not sample:
+        return
     columns = columns_of(sample, table.cells)
     guess = guess_fields(columns, settled={"request", "response", "contexts"})
     # In a file of labels, `answer` and `label` are the gold.
@@ -177,5 +179,5 @@ def _read_table(table: Table) -> Iterator[tuple[int | None, Exchange]]:
             if isinstance(record, str) and isinstance(row, dict):
                 continue
             if not isinstance(record, dict):
-                raise UnreadableError(str(as_failure(record)), line)
+                raise UnreadableError(str(as_failure(record)).partition(";")[0], line)
             yield line, read_record(record)[0]

@@ -68,18 +68,15 @@ def _without_judges(found: list[Found]) -> list[Found]:
 
 def _is_one_record(whole: Found, found: list[Found], best: Worth) -> bool:
     """A record's own contexts are a list too. A document of columns, or with rows under `responses`, is no record."""
-    if whole.worth < Worth.MEASURES or (whole.worth < best and best >= Worth.ANSWERS):
-        return False
     fields = whole.guess.fields
     runs = [table for table in found if table.worth >= Worth.ANSWERS]
-    if any(not table.path or table.path[0] == fields.get("answer", ("",))[0] for table in runs):
+    if not whole.worth or any(not table.path or table.path[0] == fields.get("answer", ("",))[0] for table in runs):
         return False
-    return (
-        whole.rows[0].keys() <= FIELDS
-        or "question" in fields
-        or "response" in fields
-        or (whole.worth >= Worth.ANSWERS and best < Worth.MEASURES)
-    )
+    if whole.rows[0].keys() <= FIELDS:
+        return True
+    if whole.worth < Worth.MEASURES or (runs and whole.worth < best):
+        return False
+    return "question" in fields or "response" in fields or (whole.worth >= Worth.ANSWERS and best < Worth.MEASURES)
 
 
 def _table(path: Path, rows: list[Any], header: Json, mapping: Mapping) -> Found:

@@ -1,9 +1,12 @@
 """Looks at the first rows of a table and decides how all of them are read."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from retrolint.readers.clipping import clipping_length
+from retrolint.readers.containers.base import guarded
 from retrolint.readers.failures import NotUnderstoodError
 from retrolint.readers.homemade.columns import Column, Path, columns_of
 from retrolint.readers.homemade.guess import Guess, guess_fields
@@ -13,7 +16,7 @@ from retrolint.readers.mapping import Mapping, resolve
 from retrolint.readers.native import FIELDS
 from retrolint.readers.sources.lines import Entry
 from retrolint.readers.sources.tables import Table
-from retrolint.readers.values import Json, as_list, as_time, dumps
+from retrolint.readers.values import Json, as_list, as_time, dumps, loads
 
 _SAMPLE_ROWS = 200
 _SAMPLE_BYTES = 1 << 20
@@ -25,8 +28,11 @@ _NEED_NO_TIDYING = frozenset({"id", "scope", "repeat", "request", "response", "a
 def first_rows(entries: Iterable[Entry]) -> list[Json]:
     rows, room = [], _SAMPLE_BYTES
     for row in islice((row for _, row in entries if isinstance(row, dict)), _SAMPLE_ROWS):
-        rows.append(row)
-        if (room := room - len(dumps(row))) < 0 and len(rows) >= _FEWEST_ROWS:
+        with suppress(ValueError, RecursionError):  # the task that reads such a row reports it
+            loads(data := dumps(row))
+            rows.append(row)
+            room -= len(data)
+        if room < 0 and len(rows) >= _FEWEST_ROWS:
             break
     return rows
 
@@ -43,7 +49,9 @@ def plan(table: Table, sample: list[Json], mapping: Mapping) -> tuple[RowReader,
     reader = RowReader(guesses, frozenset(known), mapping, table.header, table.cells, table.decimal_comma, table.name)
 
     if "hidden" not in mapping.fields and "contexts" in (*guess.fields, *mapping.paths):
-        records = [record for row in sample for record in reader.records(row) if isinstance(record, dict)]
+        records = [
+            record for row in sample for record in guarded(partial(reader.records, row)) if isinstance(record, dict)
+        ]
         reader.clipped_at = clipping_length([item for record in records for item in as_list(record.get("contexts"))])
     if mapping.fields.isdisjoint(("part", "id")) and "part" not in guess.fields:
         found = distinguishing((row for _, row in table.entries()), guess, _suspects(guess, columns))

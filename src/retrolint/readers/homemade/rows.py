@@ -37,7 +37,7 @@ class RowReader:
     _wider: dict[Any, list[Guess]] = field(default_factory=dict)
 
     def records(self, row: Json) -> Iterator[Json | str | Exception]:
-        """A string is a note, and an exception a fault that does not cost the row."""
+        """A string is a note, and an exception a problem."""
         if self.as_is and row and row.keys() <= self.known:
             yield row
             return
@@ -49,7 +49,9 @@ class RowReader:
                 return
             graded = any(row.get(path[0]) is not None for path in self.guesses[0].scores.values())
             if not graded and all(record.get(name) is None for name in _SUBSTANCE):
-                raise ValueError(f"the row holds no call, only {', '.join(list(row)[:8]) or 'an empty object'}")
+                filled = [name for name, value in row.items() if value is not None]
+                yield ValueError(f"the row holds no call, only {', '.join(filled[:8]) or 'empty fields'}")
+                return
             reshape(record, [(value_at(row, path), role) for path, role in guess.given], self.cells)
             yield from self._add_scores(record, guess, row)
             self._add_settings(record, guess, row)
@@ -73,7 +75,7 @@ class RowReader:
         return self._wider[shape]
 
     def _add_scores(self, record: Json, guess: Guess, row: Json) -> Iterator[Exception]:
-        cells = {name: value_at(row, path) for name, path in guess.scores.items()}
+        cells = {name: value_at(row, path) for name, path in guess.scores.items() if path[0] in row}
         if "score" in self.mapping.paths:
             cells["score"] = record.pop("score")
         scores = {name: number(cell, self.decimal_comma) for name, cell in cells.items()}

@@ -10,7 +10,7 @@ _STRUCTURED = (
     "context_ids", "context_scores", "citations", "expected_ids", "params", "scores", "stamp", "tags", "history",
     "stored", "tool_calls", "earlier_calls", "programs",
 )  # fmt: skip
-_SINGLE_WORDS = ("id", "scope", "model", "finish_reason")
+_TRIMMED = ("id", "scope", "model", "finish_reason", "expected")
 
 
 def reshape(record: Json, given: list[tuple[Any, str]], cells: bool) -> None:
@@ -39,7 +39,7 @@ def _from_text(name: str, text: str, cells: bool) -> Any:
         only_gold = name == "expected" and isinstance(value, list) and len(value) == 1 and isinstance(value[0], str)
         if only_gold or is_message(dig(value, 0)) or (name == "program" and dig(value, "code")):
             return value
-    return text.strip() if name in _SINGLE_WORDS else text
+    return text.strip() if name in _TRIMMED else text
 
 
 def _gather_program(record: Json) -> None:

@@ -41,6 +41,8 @@ class Block:
 
 def _parse(line: bytes) -> Any:
     try:
+        if not line.isascii():
+            line.decode()  # a body is kept as bytes, so its parser would not notice
         return load_record(line.removeprefix(b"\xef\xbb\xbf"))  # files that were joined keep their marks
     except (ValueError, RecursionError) as error:
         return as_failure(error)
