@@ -11,7 +11,7 @@ function unitsOf(text) {
   return (offset) => units[offset] ?? Infinity;
 }
 
-const isSentence = (text) => text.length > 60 || text.split(" ").length > 5 || / .* .*\p{Ll}[.!?]$/u.test(text);
+const isSentence = (text) => text.length > 60 || text.split(" ").length > 5 || / .* .*[\p{Ll}\d][.!?]$/u.test(text);
 
 function readFlags(lines) {
   return (lines?.split("\n") ?? []).map((line) => {

@@ -27,6 +27,7 @@ function findingBody(finding, state) {
     "div.finding-body",
     {},
     nearest && el("blockquote", {}, el("small", {}, "Nearest evidence"), excerpt(nearest.piece.text, nearest.span)),
+    !nearest && wasSought(finding) && el("p.muted", {}, "Nothing in the context comes near it."),
     (evidence.question_inputs || evidence.program_inputs) && inputsCompared(evidence),
     evidence.details?.length > 0 &&
       el(
@@ -40,6 +41,7 @@ function findingBody(finding, state) {
   );
 }
 
+const wasSought = (finding) => DATA.context && finding.text && finding.rule.startsWith("grounding/");
 const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
 
 /** A stale program: what the question gave, against what the program used. */
@@ -111,9 +113,9 @@ function decideButtons(finding, state) {
           { href: `#${new URLSearchParams({ view: "exchanges", term: finding.term })}` },
           `In ${counted(answers, "answer")}`,
         ),
-        group.length > 1 && button(`Confirm all ${number(group.length)}`, "C", () => review.decideGroup("confirmed")),
-        group.length > 1 && button(`Dismiss all ${number(group.length)}`, "D", () => review.decideGroup("dismissed")),
-        review.canAllow(finding) && button("Always allow", "a", () => review.allow(), "accent", allowed),
+        group.length > 1 && button(`Confirm ${number(group.length)}`, "C", () => review.decideGroup("confirmed")),
+        group.length > 1 && button(`Dismiss ${number(group.length)}`, "D", () => review.decideGroup("dismissed")),
+        review.canAllow(finding) && button("Allow", "a", () => review.allow(), "accent", allowed),
       ),
   ];
 }

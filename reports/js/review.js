@@ -82,7 +82,10 @@ const review = {
       if (row.findings.length) next = this.candidates(row)[0];
     }
     this.open(next?.row ?? this.row, next ?? this.finding);
-    if (!next) toast("No candidate is left here. Export the decisions to keep them.");
+    if (next) return;
+    const beyond = list.rows.filter((row) => !row.detail && row.flags.some(isOpen)).length;
+    const more = beyond ? `, but ${counted(beyond, "exchange")} without texts in this report still need a look` : "";
+    toast(`No candidate is left here${more}. Export the decisions to keep them.`);
   },
 
   decide(decision) {

@@ -76,6 +76,9 @@ def test_an_exchange_without_details_says_how_to_get_them(report):
     records = [rag(f"item {n}", "It stands 31 metres tall.", f"It stands {n + 500} metres tall.") for n in range(130)]
     page = report(records, "--limit", "2", "--select", "grounding/number", fragment="view=exchanges&severity=warning")
     expect(page.locator("#matches")).to_have_text("130 exchanges")
+    page.keyboard.press("d")
+    page.keyboard.press("d")
+    expect(page.locator("#toast")).to_contain_text("128 exchanges without texts")
     page.get_by_role("button", name="Next 30").click()
     page.locator(".row").last.click()
     expect(page.locator("#exchange pre")).to_contain_text("retrolint show run 'item ")

@@ -23,7 +23,7 @@ def write(audit: Audit, out: BinaryIO, options: ReportOptions) -> None:
         data = {
             "context": options.context,
             "total": len(audit.exchanges),
-            "runs": [run.name for run in audit.runs],
+            "runs": [summary.name for summary in overview.latest],
             "rows": columns(rows),
             "details": details.exchanges,
             "texts": list(details.texts),

@@ -13,7 +13,7 @@ from retrolint.model.finding import Finding, Passage
 from retrolint.render.formats import ReportOptions
 from retrolint.render.html.excerpts import stretches
 
-_FILE_BYTES = 18_500_000  # for the list and the details together
+_FILE_BYTES = 17_000_000  # for the list and the details together
 _LIST_ROW_BYTES = 40
 _MOST_LIST_BYTES = 7_000_000
 # Budgets of time: characters of context to read, and work, where a row or a finding counts as this many characters.
@@ -22,7 +22,7 @@ _FOR_ALL = {"context_chars": 25_000_000, "work": 70_000_000}  # an audit within 
 _FOR_SOME = {"context_chars": 6_500_000, "work": 16_000_000}
 _PAGE_WORK = _FOR_ALL["work"]
 _CONTEXT_BYTES = 12_000_000  # shared out among the exchanges; longer contexts are cut
-_LEAST_CONTEXT = 12_000
+_LEAST_CONTEXT, _MOST_CONTEXT = 12_000, 400_000  # a longer one would make each key slow
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Details:
 def embed_details(audit: Audit, rows: pl.DataFrame, options: ReportOptions) -> Details:
     """`rows` are those of the list. A `limit` replaces the budgets of time and size."""
     chosen = _chosen(rows, options.limit)
-    allowance = max(_CONTEXT_BYTES // max(len(chosen), 1), _LEAST_CONTEXT)
+    allowance = min(max(_CONTEXT_BYTES // max(len(chosen), 1), _LEAST_CONTEXT), _MOST_CONTEXT)
     room = _FILE_BYTES - min(len(rows) * _LIST_ROW_BYTES + int(rows["id"].str.len_bytes().sum()), _MOST_LIST_BYTES)
     details = Details()
     for row, rank, detail in _loaded(audit, chosen):

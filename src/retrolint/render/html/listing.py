@@ -16,8 +16,9 @@ def ordered(audit: Audit) -> pl.DataFrame:
     """The rows to list: flagged ones first, most severe and riskiest at the top. Of a huge audit, only the first."""
     place = ["run", "position"]
     ranks = audit.queue.select(place).with_row_index("rank")
-    rows = audit.exchanges.join(ranks, on=place, how="left", maintain_order="left")
-    rows = rows.sort("rank", nulls_last=True, maintain_order=True).head(_MOST_BYTES // _ROW_BYTES)
+    ranked = audit.exchanges.select(place).join(ranks, on=place, how="left", maintain_order="left")
+    first = ranked.with_row_index().sort("rank", "index", nulls_last=True).head(_MOST_BYTES // _ROW_BYTES)
+    rows = audit.exchanges[first["index"]].with_columns(first["rank"])
     size = pl.col("id").str.len_bytes().clip(upper_bound=_LONGEST_NAME) + _ROW_BYTES
     size += _when_new("scope", pl.col("scope").str.len_bytes())
     size += _when_new("tags", pl.col("tags").list.join('","').str.len_bytes())

@@ -14,12 +14,18 @@ from retrolint.auditing.summary import RuleCount, RunSummary, SizeBand, rule_cou
 from retrolint.model.finding import SEVERITIES, Finding
 from retrolint.render import wording
 
+_RUNS_TO_PICK = 30
 _LEAK_RATES = ("invented_rate", "dense_rate")
 
 
 @dataclass
 class Overview:
     audit: Audit
+
+    @property
+    def latest(self) -> list[RunSummary]:
+        """The runs whose own figures can be picked. Totals and trends cover them all."""
+        return self.audit.summaries[-_RUNS_TO_PICK:]
 
     def total(self, field: str) -> int:
         return sum(getattr(summary, field) for summary in self.audit.summaries)
@@ -47,8 +53,9 @@ class Overview:
     @cached_property
     def size_bands(self) -> list[SizeBand]:
         """Over all runs, so that runs with prompts of different sizes can be told apart."""
+        sizes = self.audit.exchanges.select("run", "position", "id", "context_chars")
         tables = [
-            self.audit.exchanges.filter(run=run).join(values.frame.select("position", *names), on="position")
+            sizes.filter(run=run).join(values.frame.select("position", *names), on="position")
             for run, values in self.audit.values.items()
             if (names := [name for name in _LEAK_RATES if name in values.better and name not in values.stored])
         ]
