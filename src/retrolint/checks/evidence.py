@@ -1,5 +1,6 @@
 """The text that the model was given which comes nearest to a finding."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from functools import cached_property
@@ -7,6 +8,7 @@ from itertools import accumulate, islice
 
 from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Finding, Passage
+from retrolint.text import calendar
 from retrolint.text.digits import digit_numbers
 from retrolint.text.folding import SPACE, Folded, fold
 from retrolint.text.languages import Language, language_of
@@ -20,6 +22,9 @@ _REACH = 300  # how far a sentence is followed from a point in it
 _MOST_STEMS = 14
 _MOST_HITS = 12  # of one stem; a commoner one locates nothing
 _SEPARATOR = "\n"
+_WORD = re.compile(rb"[^ ]+")
+_TIME = re.compile(r"\b\d\d?(?::\d\d?){1,2}(?: ?[ap]\.?m\b)?|\b\d\d? ?[ap]\.?m\b", re.I)
+_MARKER = re.compile(r"\[\d\d?\]|\b\d\d?(?::|\. |  )(?=\d?\.? ?[A-Z])|(?<=:)\d\.? +(?=[A-Z])")
 
 
 def nearest(exchange: Exchange, finding: Finding) -> Passage | None:
@@ -36,8 +41,8 @@ def nearest(exchange: Exchange, finding: Finding) -> Passage | None:
         return given.passage(found)
     flagged_alone = finding.end - finding.start > 30
     sentence = given.most_similar((finding.text or "") if flagged_alone else exchange.answer[start:end])
-    if is_number and (number := given.number_like(finding.text or "", sentence)):
-        return given.passage(number)
+    if is_number and (found := given.figure_like(finding, exchange.answer, sentence)):
+        return given.passage(found)
     return given.passage(sentence) if sentence else None
 
 
@@ -74,34 +79,40 @@ class _Given:
         return self._similar[text]
 
     def _densest(self, text: str) -> Span | None:
-        """The sentence in which the most of a text's rarer stems meet."""
+        """The sentence in which the most of a text's rarer stems meet. Of a record or a table, only that stretch."""
         table = terms(self.language)
         stems = dict.fromkeys(filter(None, map(table.term.__getitem__, fold(text).split())))
         scores: Counter[int] = Counter()
-        anchors: dict[int, int] = {}
+        places: dict[int, list[int]] = {}
         for stem in islice(stems, _MOST_STEMS):
             hits = list(islice(self.folded.hits(table.prefix[stem]), _MOST_HITS))
             windows = {(hit + shift) // _WINDOW * 2 + bool(shift): hit for hit in hits for shift in (0, _WINDOW // 2)}
             for window, hit in windows.items():
-                scores[window] += 2 * _MOST_HITS - len(hits) - (hit >= self._starts[-2] and len(self._parts) > 1) * 10
-                anchors.setdefault(window, hit + 1)
+                is_asked = hit >= self._starts[-2] and len(self._parts) > 1  # a question is poor evidence
+                scores[window] += (2 * _MOST_HITS - len(hits)) // (4 if is_asked else 1)
+                places.setdefault(window, []).append(hit + 1)
         if not scores:
             return None
-        point = anchors[max(scores, key=scores.__getitem__)]
-        return _sentence_around(self.folded.text, point, point + 1)
+        hits = sorted(places[max(scores, key=scores.__getitem__)])
+        middle = hits[len(hits) // 2]
+        start, end = _sentence_around(self.folded.text, middle, middle + 1)
+        if end - start > _REACH:
+            return hits[0], self.folded.bytes.find(SPACE, hits[-1])
+        return start, end
 
-    def number_like(self, written: str, sentence: Span | None) -> Span | None:
-        """The number in or beside a sentence that is most like the written one in unit, length and digits."""
-        start, end = sentence or (1, min(len(self.folded.text), _REACH))
-        for reach in (0, _WINDOW):
-            offset = self.folded.bytes.rfind(SPACE, 0, max(start - reach, 1)) + 1
-            text, folded = self.folded.text[offset : end + reach], self.folded.bytes[offset : end + reach]
-            found = [*digit_numbers(text, self.language)]
-            found += spelled_numbers(text, folded, set(folded.split()), self.language)
-            if found:
-                best = max(found, key=lambda number: _likeness(written, text[number.start : number.end]))
-                return offset + best.start, offset + best.end
-        return None
+    def figure_like(self, finding: Finding, answer: str, sentence: Span | None) -> Span | None:
+        """The number, date or time near a sentence that is most like the flagged one, if any is like it at all."""
+        start, end = sentence or (1, _REACH)
+        offset = self.folded.bytes.rfind(SPACE, 0, max(start - _WINDOW, 1)) + 1
+        text, folded = self.folded.text[offset : end + _WINDOW], self.folded.bytes[offset : end + _WINDOW]
+        flagged = _surroundings(answer, finding.start or 0, finding.end or 0)
+        scored = []
+        for left, right in _figure_spans(text, folded, finding.evidence.get("kind", "number"), self.language):
+            is_inside = start <= offset + left < end
+            scored.append((len(flagged & _surroundings(text, left, right)) + 2 * is_inside, -left, right))
+        score, left, right = max(scored, default=(0, 0, 0))
+        is_plain = finding.evidence.get("kind") == "number"
+        return (offset - left, offset + right) if scored and (score > 1 or not is_plain) else None
 
     def passage(self, span: Span) -> Passage:
         part = min(max(bisect_right(self._starts, span[0]) - 1, 0), len(self._parts) - 1)
@@ -129,6 +140,25 @@ def _sentence_around(text: str, start: int, end: int) -> Span:
     return touched[0][0], touched[-1][1]
 
 
-def _likeness(written: str, other: str) -> int:
-    marks = {character for character in written if not character.isalnum()}
-    return 2 * len(marks.intersection(other)) + len(set(written) & set(other)) - abs(len(written) - len(other))
+def _figure_spans(text: str, folded: bytes, kind: str, language: Language) -> list[Span]:
+    """The figures of one kind. The parts of a date or a time, and a list marker, are no numbers."""
+    moments = {"time": [match.span() for match in _TIME.finditer(text)]}
+    moments["date"] = [(date.start, date.end) for date in calendar.numeric_dates(text)]
+    named = calendar.weekdays(language) if kind == "weekday" else calendar.months(language)
+    for word in _WORD.finditer(folded) if kind in ("date", "weekday") else ():
+        date = word[0] in named and kind == "date" and calendar.named_date_at(text, folded, word.start(), language)
+        if date or (word[0] in named and kind == "weekday"):
+            moments.setdefault(kind, []).append((date.start, date.end) if date else word.span())
+    if kind not in ("number", "year"):
+        return moments.get(kind, [])
+    taken = moments["time"] + moments["date"] * (kind == "number") + [match.span() for match in _MARKER.finditer(text)]
+    found = [*digit_numbers(text, language), *spelled_numbers(text, folded, set(folded.split()), language)]
+    found = [number for number in found if number.is_year or kind != "year"]
+    return [(each.start, each.end) for each in found if not any(start <= each.start < end for start, end in taken)]
+
+
+def _surroundings(text: str, start: int, end: int) -> set[object]:
+    """What two figures may have in common: signs, length, and the words next to them."""
+    marks = {character for character in text[start : end + 1] if not character.isalnum()} - set(" .,")
+    before, after = fold(text[max(start - 20, 0) : start]).split()[-1:], fold(text[end : end + 24]).split()[:2]
+    return {*marks, end - start, *(word[:4] for word in before + after), *(word[:5] + b">" for word in after[:1])}

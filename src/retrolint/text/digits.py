@@ -78,7 +78,7 @@ def _numbers(text: str, match: re.Match[str], language: Language) -> list[Number
 
 @lru_cache(maxsize=1 << 14)
 def _read(digits: str, decimal_comma: bool) -> tuple[float, float, tuple[float, ...]] | None:
-    """The value, its step, and its value under the other convention for separators."""
+    """The value, its step, and its value if what seems a decimal mark separates thousands."""
     if len(digits) > _LONGEST:
         return None
     if digits[0] in _VULGAR:
@@ -91,7 +91,7 @@ def _read(digits: str, decimal_comma: bool) -> tuple[float, float, tuple[float, 
             found.append((float(f"{whole.replace(group, '')}.{decimals}"), 10.0 ** -len(decimals)))
     if not found:
         return None
-    others = [value for value, _ in found[1:] if value != found[0][0]]
+    others = [value for value, _ in found[1:] if value > found[0][0]]
     if digits.count(",") == 1 and "." not in digits and found[0][1] < 1 and not decimal_comma:
         others += map(float, digits.split(","))  # two cells of a table
     return *found[0], tuple(others)

@@ -13,14 +13,16 @@ _RUSSIAN_ENDINGS = tuple(
 )
 
 
-def is_known_name(word: str, tongue: Language) -> bool:
+@lru_cache(maxsize=1 << 15)
+def is_known_name(word: str, tongue: Language, is_likely: bool = False) -> bool:
+    """`is_likely` where the word stands as a name would."""
     folded = key(word)
     if tongue.code == "en" or folded in tongue.words("names"):
         return folded in _english("names") or folded in tongue.words("names")
     if folded not in _english("names") or folded in tongue.stop_words:
         return False
     # Names cross borders, but "Hay" and "Mira" are far commoner as Spanish words.
-    return _frequency(word, tongue.code) < _frequency(word, "en") + 0.8
+    return _frequency(word, tongue.code) < _frequency(word, "en") + (1.8 if is_likely else 0.8)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -51,7 +53,8 @@ def _is_english(word: bytes) -> bool:
     stem, stems = language("en").stem(word), _english("common")
     if stem in stems or word.endswith(_ENGLISH_ENDINGS):
         return True
-    return any(len(stem) > len(p) + 3 and stem.removeprefix(p) in stems for p in _ENGLISH_PREFIXES)
+    rests = (word.removeprefix(prefix) for prefix in _ENGLISH_PREFIXES if word.startswith(prefix))
+    return any(len(rest) > 4 and language("en").stem(rest) in stems for rest in rests)
 
 
 def _is_compound(word: str, tongue: Language) -> bool:

@@ -56,7 +56,7 @@ def _blank_spans(text: str, spans: list[tuple[int, int]]) -> str:
 def _cues(language: Language) -> re.Pattern[bytes]:
     """Where a reference may start, which is far cheaper to find than the reference."""
     labels, lengths = (
-        b"|".join(sorted({key(pattern[:4]) for pattern in language.lists["words"][name].split()}))
+        b"|".join(sorted({key(pattern[:3]) for pattern in language.lists["words"][name].split()}))
         for name in ("labels", "lengths")
     )
     return re.compile(rb" (?=(?:%s|word)|\d{1,4} (?:%s))" % (labels, lengths))

@@ -95,7 +95,8 @@ def _place(text: str, start: int, end: int, language: Language) -> Place:
         return "inside"
     before = text[max(start - 24, 0) : start].rstrip(" *_")
     last = before[-1:]
-    if last.isalnum() or last in _JOINS_A_SENTENCE or (last == "-" and text[start - 1] == "-"):
+    is_elided = last in ("'", "’") and before[-2:-1].isalpha() and text[start - 1] == last  # "d'Orléans"
+    if last.isalnum() or is_elided or last in _JOINS_A_SENTENCE or (last == "-" and text[start - 1] == "-"):
         is_noun = language.capitalises_nouns and _follows_determiner(before, language)
         return "noun" if is_noun else "inside"
     if last == "." and is_abbreviation(before[:-1].rpartition(" ")[2]):
@@ -129,7 +130,8 @@ def _name_words(run: str, place: Place, language: Language) -> tuple[Word, ...]:
             is_name = True
         if is_name:
             kept.append(word)
-    return tuple(kept)
+    is_framing = len(kept) == 1 and kept[0].key.removesuffix(b"s") in language.words("framing")  # "the Context"
+    return () if is_framing else tuple(kept)
 
 
 def _is_never_a_name(word: Word, language: Language) -> bool:
@@ -158,7 +160,9 @@ def _stands_as_name(word: Word, place: Place, following: list[Word], language: L
 
 
 def _is_german_name(word: Word, place: Place, earlier: list[Word], language: Language) -> bool:
-    if is_known_name(word.text, language) or not word.text.istitle():
+    if place == "noun" and word.key in language.words("trades"):
+        return False
+    if is_known_name(word.text, language, is_likely=place == "inside") or not word.text.istitle():
         return True
     if earlier and is_known_name(earlier[0].text, language) and word.start == earlier[0].end + 1 and place != "noun":
         return True  # a surname
@@ -166,18 +170,30 @@ def _is_german_name(word: Word, place: Place, earlier: list[Word], language: Lan
 
 
 def _is_caseless(text: str, language: Language) -> bool:
-    return language.code == "en" and text.islower()
+    """In lower case throughout, or after a first capital if that leaves a known name in lower case."""
+    if language.code != "en" or not text[1:].islower():
+        return False
+    return not text[0].isupper() or any(is_known_name(word, language) for word in _WORD.findall(text)[1:])
 
 
 def _caseless_names(text: str, language: Language) -> Iterator[Name]:
+    words = [Word(*match.span(), match[0], key(match[0])) for match in _WORD.finditer(text)]
+    is_sure = [_can_only_be_a_name(word, language) for word in words] + [False]
+    maybe = language.words("ambiguous") - language.stop_words
     run: list[Word] = []
-    for match in _WORD.finditer(text + " a"):
-        word = Word(*match.span(), match[0], key(match[0]))
-        is_name = len(word.key) > 2 and word.text.isalpha() and not is_common_word(word.text, language)
-        is_name = is_name and word.key not in calendar_words(language) and word.key not in language.words("titles")
-        is_name = is_name and word.text not in spellings()
+    for index, word in enumerate(words):
+        is_name = is_sure[index] or (is_sure[index + 1] and word.key in maybe)  # "mark twain", "south korea"
         if run and (not is_name or word.start != run[-1].end + 1 or len(run) == _LONGEST):
             yield Name(run[0].start, run[-1].end, 0, tuple(run))
             run = []
         if is_name:
             run.append(word)
+    if run:
+        yield Name(run[0].start, run[-1].end, 0, tuple(run))
+
+
+def _can_only_be_a_name(word: Word, language: Language) -> bool:
+    if word.key in calendar_words(language) or word.key in language.words("titles") or word.text in spellings():
+        return False
+    is_word = (len(word.key) > 2 or word.key in (b"uk", b"eu")) and word.text.isalpha()
+    return is_word and not is_common_word(word.text, language)

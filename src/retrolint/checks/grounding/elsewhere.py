@@ -1,7 +1,6 @@
 """Where a leaked name does occur, which tells a retrieval miss from the model's own knowledge."""
 
 from collections import Counter, defaultdict
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from retrolint.checks.run_view import RunView
@@ -14,13 +13,16 @@ if TYPE_CHECKING:
     import polars as pl
 
 _BUDGET = 16_000_000  # characters of a run's distinct contexts
+_MOST_EXCHANGES = 5000
 _LISTED = 4  # scopes in a sentence
 _UNSCOPED = ""
 
 
 def add_occurrences(run: RunView, shown: list[tuple[Exchange, Finding]], corpus: str | None) -> None:
     terms = sorted({key(finding.text or "") for _, finding in shown} - {b""})
-    texts, is_partial = (_folded_corpus(corpus), False) if corpus else _folded_contexts(run)
+    if __name__ not in run.memo:
+        run.memo[__name__] = (_folded_corpus(corpus), False) if corpus else _folded_contexts(run)
+    texts, is_partial = run.memo[__name__]
     counts = _count(texts, terms)
     for exchange, finding in shown:
         found = counts[key(finding.text or "")]
@@ -76,7 +78,6 @@ def _tally(found: "pl.DataFrame") -> "pl.DataFrame":
     return found.explode("term").drop_nulls().group_by("scope", "term").len().sort("scope", "term")
 
 
-@lru_cache(maxsize=1)
 def _folded_corpus(path: str) -> dict[str, str]:
     return {scope: _searchable(text) for scope, text in load_corpus(path).items()}
 
@@ -85,6 +86,7 @@ def _folded_contexts(run: RunView) -> tuple[dict[str, str], bool]:
     """The distinct texts of the run's first exchanges by scope, and whether the budget left any out."""
     sizes = run.query("SELECT position, context_chars FROM records WHERE run_id = $run_id ORDER BY position")
     within = sizes.filter(sizes["context_chars"].cum_sum().shift(1, fill_value=0) < _BUDGET)["position"]
+    within = within.head(_MOST_EXCHANGES)
     scopes: dict[str, dict[str, None]] = defaultdict(dict)
     for _, exchange in run.exchanges(within.to_list()):
         texts = [context.text for context in exchange.contexts if context.supports] + [exchange.question or ""]

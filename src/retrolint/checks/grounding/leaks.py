@@ -14,7 +14,8 @@ from retrolint.text.names import Name, Word, names
 
 Kind = Literal["completion", "expansion", "recombination", "new", "misspelling"]
 
-_UP_TO_ACRONYM = re.compile(r"(?: (?:and|for|of|the|on|[A-Z][a-z]+)){0,7} \(([A-Z]{2,7})\)")
+_LONG_TITLE = re.compile(r"[A-Z]\w+(?: (?:(?:and|for|of|on|the) ){0,2}[A-Z]\w+){2,9}")
+_ACRONYM = re.compile(r" \(([A-Z]{2,7})\)")
 
 
 class Leak(NamedTuple):
@@ -34,13 +35,14 @@ class Names:
         grounded = set()
         for name in self.all:
             folded = reading.folded[name.start : name.end]
-            if folded in grounded or (self._source.is_short and self._source.folded.has(folded)):
+            if folded in grounded or (len(folded) > 3 and self._source.is_short and self._source.folded.has(folded)):
                 grounded.add(folded)
             else:
                 self.leaks += self._leaks(name)
 
     def _leaks(self, name: Name) -> Iterator[Leak]:
         missing = {word for word in name.words if not self._supports(word, name)}
+        missing = missing or self._only_apart(name)
         missing -= set(self._given_otherwise(name)) if missing else set()
         if not missing:
             yield from self._recombination(name)
@@ -49,6 +51,28 @@ class Names:
         for is_missing, group in groupby(name.words, missing.__contains__):
             if is_missing:
                 yield from self._classified(name, list(group), known)
+
+    def _only_apart(self, name: Name) -> set[Word]:
+        """Words that the source has, but not as this name: "the world" and "a cup", or "south" and "Korea"."""
+        source, (first, *rest) = self._source, name.words
+        if (
+            not rest
+            or not source.is_short
+            or self._reading.is_translation
+            or self._reading.allows(name.start, name.end)
+        ):
+            return set()
+        if first.key in self._reading.language.words("place-prefixes") and not self._is_common(rest[0]):
+            beginnings = (first.key[:4], first.key[:1] + b" ")
+            before = (source.folded.bytes[max(at - 12, 0) : at] for at in source.folded.starts(rest[0].key[:5]))
+            return set() if any(b" " + each in text for text in before for each in beginnings) else {first}
+        if any(name_support.is_capitalised_in(source, word) or not self._is_common(word) for word in name.words):
+            return set()
+        stems = [self._reading.terms.prefix[self._reading.terms.stem[word.key]] for word in name.words[:2]]
+        is_together = any(
+            stems[1] in source.folded.bytes[max(at - 25, 0) : at + 35] for at in source.folded.hits(stems[0])
+        )
+        return set() if is_together or source.text.islower() else set(name.words)
 
     def _names_something(self, given: Word, missing: set[Word]) -> bool:
         """ "Denver Nuggets" completes "the Nuggets", but "Insert Shape" completes nothing."""
@@ -71,7 +95,8 @@ class Names:
         if name_support.supports_word(self._source, word):
             return True
         if self._reading.is_translation:
-            return self._is_common(word) or name_support.has_translation(self._source, word)
+            is_a_word = self._reading.language.code in ("en", "de") and self._is_common(word)  # "the Senate"
+            return is_a_word or name_support.has_translation(self._source, word)
         return False
 
     def _is_common(self, word: Word) -> bool:
@@ -105,11 +130,17 @@ class Names:
         return bool(spelled and not reading.absent.intersection(reading.terms.term[word] for word in spelled))
 
     def _spells_a_given_acronym(self, name: Name) -> bool:
-        """The source has "CDC", and the answer "Centers for Disease Control and Prevention (CDC)"."""
-        match = _UP_TO_ACRONYM.match(self._reading.text, name.end)
-        if not match or not self._source.words.has(initials := key(match[1])):
-            return False
-        return all(word.key[:1] in initials or word is name.words[-1] for word in name.words)
+        """The source has "CDC", and the answer "Centers for Disease Control and Prevention"."""
+        text = self._reading.text
+        for title in _LONG_TITLE.finditer(text, max(name.start - 80, 0), name.end + 80):
+            if title.start() <= name.start < title.end():
+                initials = key("".join(word[0] for word in title[0].removeprefix("The ").split() if word[0].isupper()))
+                stated = _ACRONYM.match(text, title.end())
+                acronyms = [initials, initials[:3], *([key(stated[1])] if stated else [])]
+                return any(
+                    len(acronym) > 2 and name_support.has_capitals(self._source, acronym) for acronym in acronyms
+                )
+        return False
 
     def _abbreviates(self, word: Word, name: Name) -> bool:
         is_final = not self._reading.text[name.offset + word.end + 1 :][:2].strip()
@@ -138,7 +169,7 @@ class Names:
         first, last = name.words
         if self._reading.text[name.offset + first.end : name.offset + last.start] != " ":
             return
-        if self._is_common(first) or self._is_common(last) or {first.key, last.key} & self._reading.allowed:
+        if self._is_common(first) or {first.key, last.key} & self._reading.allowed:
             return
         if name_support.belong_to_others(self._source, first, last):
             yield Leak(name.start, name.end, "recombination", last.text)

@@ -1,5 +1,6 @@
 """Whether a source gives a name, in any of the forms that a name takes."""
 
+import os.path
 import re
 from functools import cache, lru_cache
 
@@ -20,12 +21,18 @@ _RUSSIAN_ENDING = re.compile(
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
 _SKIPPED_IN_ACRONYMS = rb"(?:(?:of|and|for|the|on|in|to|de|des|du|la|fur|und|s) +){0,2}"
 _NEXT_NAME = re.compile(r" ([A-ZÀ-ÞА-Я][a-zà-ÿа-я]+)")
-_PREVIOUS_NAME = re.compile(r"\b([A-ZÀ-ÞА-Я][a-zà-ÿа-я]+) $")
+_MIDDLE_NAMES = re.compile(r"(?:[ \"'(]+[A-Z][\w.-]*[\"')]?)* ")
+_DEMONYM = re.compile(rb"(?:ans?|ese|ish|[^aeiou]is?|ites?|ers?|ic|ists?|ism|isch\w*|ien\w*)$")
+_MID_SENTENCE_STOP = re.compile(r"\.(?:[,;:)]| [a-z\d])")
+_ALSO_WORDS = frozenset({b"us", b"un", b"who", b"it"})  # acronyms, when they are in capitals
 _MOST_CANDIDATES = 300
 
 
 def supports_word(source: Source, word: Word) -> bool:
     words = source.words
+    if word.key in _ALSO_WORDS:
+        dotted = b" ".join(bytes([letter]) for letter in word.key)
+        return has_capitals(source, word.key) or has_capitals(source, dotted) or _spells_out(source, word.text)
     if words.has(word.key) or any(map(words.has, _other_forms(word.text, source.language))):
         return True
     if word.text.removesuffix("s").isupper() and _spells_out(source, word.text.removesuffix("s")):
@@ -42,7 +49,7 @@ def supports_phrase(source: Source, phrase: str, words: tuple[Word, ...]) -> boo
     if source.words.has(b"".join(word.key for word in words)):
         return True
     initials = bytes(word.key[0] for word in words)
-    return _has_capitals(source, initials) or _has_capitals(source, b" ".join(bytes([letter]) for letter in initials))
+    return has_capitals(source, initials) or has_capitals(source, b" ".join(bytes([letter]) for letter in initials))
 
 
 def is_capitalised_in(source: Source, word: Word) -> bool:
@@ -53,26 +60,19 @@ def is_capitalised_in(source: Source, word: Word) -> bool:
 def code_for(source: Source, name: str) -> str | None:
     """The postal or country code that the source has instead of a name."""
     codes = _codes().get(key(name), ())
-    return next((code for code in codes if _has_capitals(source, key(code))), None)
+    return next((code for code in codes if has_capitals(source, key(code))), None)
 
 
 def belong_to_others(source: Source, first: Word, last: Word) -> bool:
-    """Whether each of two words is in the source only as part of some other full name."""
+    """Whether a first name is in the source only with some other surname."""
     folded, text = source.folded, source.text
     ends = [start + len(first.key) for start in folded.starts(first.key + b" ")]
     starts = list(folded.starts(last.key + b" "))
-    if not ends or not starts or any(0 <= start - end < 24 for end in ends[:50] for start in starts[:50]):
+    if not ends or not starts or len(ends) + len(starts) > _MOST_CANDIDATES:
         return False
-    surnames = [_NEXT_NAME.match(text, end) for end in ends]
-    forenames = [_PREVIOUS_NAME.search(text, max(start - 24, 0), start) for start in starts]
-    return (
-        all(
-            any(match and not is_common_word(match[1], source.language) for match in matches)
-            for matches in (surnames, forenames)
-        )
-        and is_known_name(first.text, source.language)
-        and all(surnames)
-    )
+    if any(_MIDDLE_NAMES.fullmatch(text, end, start) for end in ends for start in starts if 0 < start - end < 24):
+        return False
+    return is_known_name(first.text, source.language) and all(_NEXT_NAME.match(text, end) for end in ends)
 
 
 def near_miss(source: Source, word: Word) -> str | None:
@@ -103,7 +103,8 @@ def near_miss(source: Source, word: Word) -> str | None:
 def has_translation(source: Source, word: Word) -> bool:
     """Whether a name in the source sounds like this one, as "Londres" and "Лондон" do like "London"."""
     sound = _sound(word.key)
-    return any(other[:1] == sound[:1] and fuzz.ratio(other, sound) >= 62 for other in _name_sounds(source.text))
+    alike = (other for other in _name_sounds(source.text) if other[:1] == sound[:1])
+    return any(other[:4] == sound[:4] or fuzz.ratio(other, sound) >= 62 for other in alike)
 
 
 @lru_cache(maxsize=1)
@@ -139,7 +140,9 @@ def _has_relative(source: Source, word: Word) -> bool:
         return True
     words, language = source.words, source.language
     if is_common_word(word.text, language):
-        return not source.absent([terms(language).stem[word.key]])
+        table = terms(language)
+        stem = table.stem[word.key]
+        return any(table.stem[words.word_at(hit + 1)] == stem for hit in _some(source, table.prefix[stem]))
     ending = _RUSSIAN_ENDING if word.key[0] > 127 else _DERIVED
     roots = _roots(word.key, ending)
     for start in words.starts(min(roots, key=len)):
@@ -155,11 +158,11 @@ def _roots(word: bytes, ending: re.Pattern[bytes]) -> set[bytes]:
 
 
 def _are_kin(one: bytes, other: bytes) -> bool:
-    """One of the two must be derived: "Maria" and "Mario" share a root, and are two people."""
-    return any(
-        re.search(rb"(?:ans?|ese|ish|[^aeiou]i|lis|ites?|ers?|ic|ists?|ism|isch\w*|ien\w*)$", word)
-        for word in (one, other)
-    ) and len(one) != len(other)
+    """One must be derived from the other: "Maria" and "Mario" only share a root."""
+    shared = len(os.path.commonprefix([one, other]))
+    return len(one) != len(other) and any(
+        _DEMONYM.search(word, max(shared - 2, 0)) for word in (one, other) if word[shared:]
+    )
 
 
 def _has_shortened(source: Source, word: Word) -> bool:
@@ -168,17 +171,12 @@ def _has_shortened(source: Source, word: Word) -> bool:
     for start in _some(source, b" " + word.key[:2]):
         other = words.word_at(start + 1)
         end = start + 1 + len(other)
-        if not word.key.startswith(other):
-            continue
-        if (
-            len(other) > 2
-            and words.text[end] == "."
-            and not is_known_name(words.text[start + 1 : end], source.language)
-        ):
-            if words.text[start + 1].isupper() and not is_common_word(words.text[start + 1 : end], source.language):
+        if word.key.startswith(other):
+            is_split = words.bytes.startswith(word.key[len(other) :] + b" ", end + 1)
+            if is_split or (
+                len(other) > 2 and words.text[start + 1].isupper() and _MID_SENTENCE_STOP.match(words.text, end)
+            ):
                 return True
-        if words.bytes.startswith(word.key[len(other) :] + b" ", end + 1):
-            return True
     return False
 
 
@@ -201,23 +199,30 @@ def _spells_out(source: Source, acronym: str) -> bool:
     letters = key(acronym.replace(".", ""))
     if not 2 <= len(letters) <= 7 or not acronym.replace(".", "").isalpha():
         return False
+    if not source.is_short and letters not in source.initials:
+        return False
     pattern = _SKIPPED_IN_ACRONYMS.join(b"%c[^ ]{2,30} {1,3}" % letter for letter in letters)
     # Any few words start with two or three given letters, so only capitals show that they are a name.
     for match in re.finditer(b" " + pattern, source.folded.bytes):
         written = source.text[match.start() : match.end()].split()
-        if len(letters) > 3 or (written[0][0].isupper() and written[-1][0].isupper()):
+        is_a_term = len(letters) > 2 and source.language.stop_words.isdisjoint(match[0].split())
+        is_a_term = is_a_term and all(map(str.isalpha, written[:-1]))
+        if is_a_term or len(letters) > 4 or (written[0][0].isupper() and written[-1][0].isupper()):
             return True
     return False
 
 
-def _has_capitals(source: Source, letters: bytes) -> bool:
+def has_capitals(source: Source, letters: bytes) -> bool:
     words = source.words
-    return any(words.text[start : start + len(letters)].isupper() for start in words.starts(letters + b" "))
+    starts = words.starts(letters + b" ")
+    return any(words.text[start : start + len(letters)].isupper() or words.text.islower() for start in starts)
 
 
 def _has_alias(source: Source, alias: bytes) -> bool:
-    if alias in (b"us", b"un", b"who"):
-        return _has_capitals(source, alias)
+    if alias in _ALSO_WORDS:
+        return has_capitals(source, alias)
+    if len(alias) < 3:  # the "S" of "S Main St", not of "it's"
+        return any(source.words.text[start].isupper() for start in source.words.starts(alias + b" "))
     return source.folded.has(alias) or source.folded.has(alias + b"s")
 
 
@@ -233,5 +238,5 @@ def _aliases() -> dict[bytes, set[bytes]]:
         group = {key(name) for name in line.partition("#")[0].split(",")} - {b""}
         for name in group:
             for form in (name, name + b"s"):
-                table.setdefault(form, set()).update(group)
+                table.setdefault(form, set()).update(group - {form})
     return table

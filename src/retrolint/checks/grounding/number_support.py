@@ -4,11 +4,13 @@ import math
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from retrolint.checks.grounding.rounding import Qualifier, conversion_range, honest_range
 from retrolint.checks.grounding.source import Source
 from retrolint.text.digits import digit_number_at
 from retrolint.text.folding import key
+from retrolint.text.han_numbers import han_numbers
 from retrolint.text.languages import Language, language
 from retrolint.text.number import Number
 from retrolint.text.number_words import number_words, spelled_number_at
@@ -35,8 +37,12 @@ def supports_roughly(source: Source, number: Number, qualifiers: frozenset[Quali
     if number.kind == "vague":
         return _has_magnitude(source, number.value)
     low, high = honest_range(number, qualifiers)
-    for given in _between(source, low, high, number.is_percent) if low < high else ():
-        if not _units_differ(number, given) and (given.is_year or number.kind != "decade"):
+    for given in numbers_between(source, low, high, number.is_percent) if low < high else ():
+        if (
+            given.value != number.value
+            and not _units_differ(number, given)
+            and (given.is_year or number.kind != "decade")
+        ):
             shares_unit = number.unit is not None and number.unit == given.unit
             if shares_unit or number.kind == "decade" or not topic or _shares_topic(source, given, topic):
                 return True
@@ -88,7 +94,7 @@ def _is_converted(source: Source, number: Number, qualifiers: frozenset[Qualifie
     for unit in relatives(number.unit):
         bounds = number.unit.convert(low, unit), number.unit.convert(high, unit)
         if 0.05 < max(map(abs, bounds)) < 1e6:
-            if any(given.unit == unit for given in _between(source, *bounds)):
+            if any(given.unit == unit for given in numbers_between(source, *bounds)):
                 return True
             if bounds[0] <= 1 <= bounds[1] and any(source.folded.has(a + key(unit.name)) for a in (b"a ", b"an ")):
                 return True
@@ -96,20 +102,29 @@ def _is_converted(source: Source, number: Number, qualifiers: frozenset[Qualifie
 
 
 def _has_magnitude(source: Source, least: float) -> bool:
-    found = _between(source, least / 2, least * 500)
+    found = numbers_between(source, least / 2, least * 500)
     return any(not given.is_year for given in found)
 
 
-def _between(source: Source, low: float, high: float, is_percent: bool = False) -> Iterator[Number]:
-    samples = tuple(low + (high - low) * part / 12 for part in range(13))
-    if high > low * 3 > 0:
-        samples = tuple(float(lead) for lead in range(10, 100))
-    samples += tuple(map(float, range(math.ceil(low), math.floor(high) + 1))) if high - low < 12 else ()
+def numbers_between(source: Source, low: float, high: float, is_percent: bool = False) -> Iterator[Number]:
+    samples = _leads_between(low, high)
     for given in _candidates(source, samples):
         values = (given.value, *given.others, *([given.value * 100] if is_percent and not given.unit else ()))
         values += (given.value / 100,) if given.is_percent and high < 1 else ()
         if given.kind in ("cardinal", "fraction") and any(low <= value <= high for value in values):
             yield given
+
+
+def _leads_between(low: float, high: float) -> tuple[float, ...]:
+    """A value for each pair of leading digits that the numbers of a range start with."""
+    least, most = sorted((abs(low), abs(high)))
+    value = max(least if low * high > 0 else 0, most / 10, 1e-9)
+    found: list[float] = []
+    while value <= most and len(found) < 100:
+        place = 10.0 ** (math.floor(math.log10(value)) - 1)
+        found.append(round(math.floor(value / place + 1e-9) * place, 12))
+        value = found[-1] + place * 1.001
+    return (*found, most)
 
 
 def _candidates(source: Source, values: tuple[float, ...]) -> Iterator[Number]:
@@ -123,6 +138,8 @@ def _candidates(source: Source, values: tuple[float, ...]) -> Iterator[Number]:
             found.append(number)
             yield number
         source.numbers_read[needle] = found
+    if not source.text.isascii() and source.is_foreign:
+        yield from islice(han_numbers(source.text), _MOST_HITS)
     if not source.text.isascii() and any(value * 24 % 1 < 0.01 < value % 1 for value in values):
         signs = (match.start() for match in _VULGAR_FRACTION.finditer(source.text))  # which the fold erases
         yield from filter(None, (digit_number_at(source.text, at, source.language) for at in signs))
@@ -152,7 +169,9 @@ def _needles(values: tuple[float, ...], tongue: Language) -> tuple[bytes, ...]:
         lead = (f"{value:.6e}".replace(".", "")).encode()
         first, second = lead[:1], lead[1:2]
         if value.is_integer() and value < 1e15:
-            exact.append(b" %d " % value)
+            exact += [b" %d " % value, b" %s " % key(f"{value:,.0f}")]
+        else:
+            exact.append(b" " + key(f"{value:.10g}"))
         if value.is_integer() and value < 100 and len(values) == 1:
             digits += [b" 0%d " % value, b" 00%d " % value]
         else:

@@ -7,13 +7,16 @@ from operator import attrgetter
 from retrolint.checks.grounding import arithmetic
 from retrolint.checks.grounding.number_support import supports_number, supports_roughly
 from retrolint.checks.grounding.reading import Reading
+from retrolint.checks.grounding.restated import is_restated
 from retrolint.checks.grounding.rounding import Qualifier
 from retrolint.text.folding import SPACE
+from retrolint.text.han_numbers import han_numbers
 from retrolint.text.number import Number
 from retrolint.text.number_words import spelled_numbers
+from retrolint.text.units import spellings
 
 _QUALIFIERS: tuple[Qualifier, ...] = ("about", "above", "below")
-_OPERATOR = re.compile(r"[=≈+×÷]|\d\)? ?[x*/] ?[$€£(]?\d| - [$€£]?\d")
+_OPERATOR = re.compile(r"[=≈+×÷]|\d\)? ?[x*/] ?[$€£(]?\d|(?: - |% of )[$€£]?\d")
 _IN_IDIOMS = frozenset({0.5, 5, 7, 10, 19, 24, 100})
 _IDIOM = re.compile(
     rb"(?:seven|7) days (?:a|of the|per) week|24 hours a day|24 7|covid 19|half time|out of (?:5|five|10|ten|100)\b"
@@ -27,7 +30,14 @@ def stated_numbers(reading: Reading, digits: list[Number]) -> list[Number]:
     text, folded = reading.text, reading.padded
     found = [number for number in digits if folded[number.start] == SPACE or not text[number.start - 1].isalpha()]
     spelled = spelled_numbers(text, reading.folded, reading.vocabulary, reading.language)
-    if claims := [number for number in spelled if _is_a_claim(reading, number)]:
+    claims = [number for number in spelled if _is_a_claim(reading, number)]
+    for word in reading.vocabulary & reading.language.words("spans"):  # "a decade"
+        starts = [at for at in reading.find_all(b"a " + word) if not text.endswith(("half ", "of "), 0, at)]
+        claims += [Number(at, at + 2 + len(word), 1, unit=spellings()[word.decode()], spelled=True) for at in starts]
+    if reading.is_foreign:
+        # A sign on its own, such as 一, is as often part of a word.
+        claims += [number for number in han_numbers(text) if number.end - number.start > 1 and number.value > 10]
+    if claims:
         found = sorted(found + claims, key=attrgetter("start"))
     return [number for number in found if number.value not in _IN_IDIOMS or not _is_in_an_idiom(reading, number)]
 
@@ -43,7 +53,8 @@ def invented_numbers(reading: Reading, numbers: list[Number]) -> Iterator[Number
     for index, number in enumerate(numbers):
         if not given[index]:
             nearby = range(max(index - arithmetic.OPERANDS, 0), min(index + 4, len(given)))
-            given[index] = _is_derived(reading, number, [numbers[at] for at in nearby if given[at]])
+            restated = is_restated(reading, number, numbers[max(index - 1, 0) : index + 2])
+            given[index] = restated or _is_derived(reading, number, [numbers[at] for at in nearby if given[at]])
             if not given[index]:
                 yield number
 
@@ -60,6 +71,10 @@ def _is_a_claim(reading: Reading, number: Number) -> bool:
     before, after = reading.words_before(number.start, 1), reading.words_after(number.end, 2)
     if not number.unit and not lists("discourse").isdisjoint(after[: 2 if number.value < 6 else 0]):
         return False
+    if reading.folded[number.start : number.end] in lists("number-homonyms"):
+        return bool(after and reading.terms.term[after[0]]) and text[number.end] == " "
+    if before == [b"and"] and number.value == 0.5:
+        return False  # "an hour and a half"
     if number.kind == "ordinal":
         ranks_something = bool(after and text[number.end] in " -" and reading.terms.stem[after[0]])
         is_ranked = bool(before) and before[0] in lists("before-ranks")
@@ -76,6 +91,8 @@ def _is_given(reading: Reading, number: Number) -> bool:
     following = reading.folded[end + 1 : end + 24].partition(b" ")[0] if text.startswith(" ", end) else b""
     if supports_number(source, number, counts_something=bool(reading.terms.term[following])):
         return True
+    if number.value == 1 and number.unit and source.words.has(reading.folded[number.start + 2 : end]):
+        return True  # "a decade" for "the decade"
     if number.value == 2 and number.spelled and not number.unit:
         return any(map(source.words.has, reading.language.words("pairs")))
     if number.value >= 1e6 and source.words.has(reading.folded[number.start : end] + b"s"):

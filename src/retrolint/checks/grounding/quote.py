@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA
 
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Check, Options
@@ -12,18 +12,19 @@ from retrolint.checks.grounding.reading import Reading
 from retrolint.checks.grounding.source import Source
 from retrolint.model.finding import Finding
 from retrolint.text.folding import words
+from retrolint.text.languages import Language
 
 _QUOTED = re.compile(
     r"[\"“„«'‘](?:(?<=\")(?<!\w.)([^\s\"][^\"\n]{0,600})\"|(?<=[“„])([^“”„\n]{1,600})[”“]|(?<=«)([^«»\n]{1,600})»"
     r"|(?<=['‘])(?<!\S.)((?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,300})['’](?!\w))"
 )
 _OMISSION = re.compile(r"\.\.\.|…|[.!?] |\[[^\]]{0,60}\]")
-_MOST_HITS = 50
+_MOST_HITS = 20
+_LONGEST_INTERRUPTION = 4  # words
 
 
 class QuoteOptions(Options):
     words: int
-    similarity: float
 
 
 class Quote(Check[QuoteOptions]):
@@ -42,21 +43,34 @@ class Quote(Check[QuoteOptions]):
                 reading.terms.term[word] for word in pieces[0]
             ):
                 continue  # the question, restated
-            if not all(self._is_given(reading.source, piece) for piece in pieces if piece):
+            if not all(_is_given(reading.source, piece) for piece in pieces if piece):
                 yield self.finding("these quoted words are not in the context", analysis.answer, (start, end))
 
-    def _is_given(self, source: Source, quoted: list[bytes]) -> bool:
-        phrase = b" ".join(quoted)
-        if source.folded.find(phrase) >= 0:
-            return True
-        negations = source.language.words("negations")
-        for word in sorted(quoted, key=len)[-2:]:
-            for hit in islice(source.folded.starts(word), _MOST_HITS):
-                window = b" ".join(source.folded.bytes[max(hit - 2 * len(phrase), 0) : hit + 2 * len(phrase)].split())
-                found = fuzz.partial_ratio_alignment(phrase, window, score_cutoff=self.options.similarity * 100)
-                # A slip of the pen is forgiven, but not a "not" that was added or dropped.
-                if found and len(window) >= len(phrase) * self.options.similarity:
-                    original = window[found.dest_start : found.dest_end].split()
-                    if negations.isdisjoint(original) == negations.isdisjoint(quoted):
-                        return True
-        return False
+
+def _is_given(source: Source, quoted: list[bytes]) -> bool:
+    phrase, folded = b" ".join(quoted), source.folded
+    if folded.find(phrase) >= 0:
+        return True
+    reach = 2 * len(phrase) + 40
+    for word in sorted(quoted, key=len)[-2:]:
+        for hit in islice(folded.starts(word), _MOST_HITS):
+            window = folded.bytes[max(hit - reach, 0) : hit + reach].split()
+            starts = (at for at, first in enumerate(window) if _is_alike(first, quoted[0]))
+            if any(_continues(quoted, window[at:], source.language) for at in starts):
+                return True
+    return False
+
+
+def _continues(quoted: list[bytes], given: list[bytes], language: Language) -> bool:
+    """Word for word, but for one interruption such as "she said"."""
+    alike = next((at for at, pair in enumerate(zip(quoted, given, strict=False)) if not _is_alike(*pair)), len(given))
+    rest = quoted[alike:]
+    for gap in range(1, _LONGEST_INTERRUPTION + 1):
+        skipped, resumed = given[alike : alike + gap], given[alike + gap : alike + gap + len(rest)]
+        if len(resumed) == len(rest) and all(map(_is_alike, rest, resumed)):
+            return not rest or language.words("negations").isdisjoint(skipped)
+    return False
+
+
+def _is_alike(one: bytes, other: bytes) -> bool:
+    return one == other or (len(one) > 4 and one[0] == other[0] and OSA.distance(one, other, score_cutoff=1) <= 1)

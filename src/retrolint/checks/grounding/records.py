@@ -50,6 +50,11 @@ def switches(source: Source, values: Iterable[bytes]) -> dict[str, list[tuple[in
     return found
 
 
+def fields_valued(source: Source, value: bytes) -> Iterator[Field]:
+    for key, places in switches(source, [value]).items():
+        yield from (switch_at(source, key, *place) for place in places if source.text[place[0] + len(value)] != " ")
+
+
 def switch_at(source: Source, key: str, start: int, value: bytes) -> Field:
     end = start + len(value)
     return Field(key, source.text[start:end], source.text.rfind(key, 0, start), end)

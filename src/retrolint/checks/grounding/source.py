@@ -67,6 +67,12 @@ class Source:
         return "{" in self.text or any(map(self.folded.has, (b"false", b"null"))) or ": no\n" in self.text
 
     @cached_property
+    def initials(self) -> bytes:
+        """Of the words that an acronym may stand for."""
+        skipped = self.language.stop_words
+        return bytes(word[0] for word in self.folded.bytes.split() if word not in skipped)
+
+    @cached_property
     def languages(self) -> set[str]:
         """Instructions are often in another language than the passages, so several stretches are sampled."""
         fold = self.folded.bytes

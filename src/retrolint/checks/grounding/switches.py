@@ -75,7 +75,7 @@ def _state(field: Field) -> str:
 @lru_cache(maxsize=1 << 13)
 def _phrases(name: str, language: Language) -> list[_Phrase]:
     stem, fillers = terms(language).stem, language.words("key-fillers")
-    words = [word for word in records.key_words(name) if word not in fillers]
+    words = [word for word in records.key_words(name) if word not in fillers] or list(records.key_words(name)[-1:])
     found = []
     for skipped in range(min(len(words), 2)):
         kept = words[skipped:]

@@ -2,18 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from itertools import islice
 
 from retrolint.checks.grounding import records
 from retrolint.checks.grounding.conflict import Conflict, spoken_of
 from retrolint.checks.grounding.reading import Reading
 from retrolint.checks.grounding.records import Field
 from retrolint.checks.grounding.rounding import Qualifier, any_rounds_to
+from retrolint.checks.grounding.stance import stance_on
 from retrolint.text.folding import words
+from retrolint.text.languages import Language, forms
 from retrolint.text.number import Number
 
 _COPULA = re.compile(
     rb" (?:is|was|are|were|ist|es|est) (?:(?:now|currently|still|set to|listed as|marked as|a|an) )?(?=[^ ])"
 )
+_COLON = re.compile(r":[ *]{1,5}")
 _NUMERIC = re.compile(r"-?\d+(?:\.\d+)?")
 _ROUGHLY: frozenset[Qualifier] = frozenset({"about"})
 _SCALES = (1, -1, 0.01, 100, 1e3, 1e6)  # a record may count in cents or in thousands
@@ -22,6 +27,7 @@ _SCALES = (1, -1, 0.01, 100, 1e3, 1e6)  # a record may count in cents or in thou
 def value_conflicts(reading: Reading, numbers: list[Number]) -> Iterator[Conflict]:
     yield from _wrong_numbers(reading, numbers)
     yield from _wrong_words(reading)
+    yield from _wrong_states(reading)
 
 
 def _wrong_numbers(reading: Reading, numbers: list[Number]) -> Iterator[Conflict]:
@@ -50,7 +56,7 @@ def _is_in_prose(reading: Reading, number: Number, named: list[bytes]) -> bool:
 
 def _wrong_words(reading: Reading) -> Iterator[Conflict]:
     """ "The status is delivered", where `status` is "shipped" and the sentence nowhere says so."""
-    for match in _COPULA.finditer(reading.folded):
+    for match in (*_COPULA.finditer(reading.folded), *_COLON.finditer(reading.text)):
         said = reading.folded[match.end() : match.end() + 30].partition(b" ")[0]
         if not reading.terms.term[said] or not (subject := reading.words_before(match.start(), 6)):
             continue
@@ -66,6 +72,26 @@ def _wrong_words(reading: Reading) -> Iterator[Conflict]:
                 yield Conflict(start, start + len(said), "value", fields[0])
 
 
+def _wrong_states(reading: Reading) -> Iterator[Conflict]:
+    """ "It has been delivered", where some field is "shipped" and the source nowhere says "delivered"."""
+    for group in _state_groups(reading.language):
+        for word in sorted(group & reading.vocabulary):
+            start = reading.find_all(word)[0]
+            is_claimed = reading.language.words("prospects").isdisjoint(reading.words_before(start, 4))
+            if (
+                is_claimed
+                and reading.terms.stem[word] in reading.absent
+                and stance_on(reading, start, start + len(word)) == "asserts"
+            ):
+                fields = (field for other in sorted(group) for field in records.fields_valued(reading.source, other))
+                yield from (Conflict(start, start + len(word), "value", field) for field in islice(fields, 1))
+
+
+@cache
+def _state_groups(language: Language) -> list[frozenset[bytes]]:
+    return [frozenset(forms(group)) for group in language.lists["words"].get("states", "").split(",")]
+
+
 def _is_label(field: Field) -> bool:
     is_switch = field.value.lower() in ("true", "false", "null", "none", "yes", "no")
     return not is_switch and len(field.value) > 2 and field.value.replace(" ", "").replace("_", "").isalpha()
@@ -75,8 +101,8 @@ def _fields(reading: Reading, word: bytes, position: int) -> list[Field]:
     """The fields that a word names. Of `min_price` and `max_price`, the one whose other words are in the sentence."""
     if len(word) < 3 or word.isdigit() or word in reading.language.stop_words:
         return []
-    forms = (word, word[:-1] if word.endswith(b"s") else word + b"s")
-    fields = [field for form in forms for field in records.fields_ending_in(reading.source, form)]
+    spellings = (word, word[:-1] if word.endswith(b"s") else word + b"s")
+    fields = [field for form in spellings for field in records.fields_ending_in(reading.source, form)]
     if not fields:
         return []
     sentence = b" ".join(reading.folded[slice(*reading.sentence_at(position))].split())
