@@ -204,3 +204,8 @@ def test_bedrock_answer_inside_citations():
 )
 def test_evidence_that_is_not_in_the_log_is_named(request_):
     assert read({"choices": [{"message": {"content": "Six."}}]}, request_).hidden
+
+
+@pytest.mark.parametrize("role", [None, "", "Assistant "])
+def test_a_choice_is_the_answer_whatever_role_the_server_gave_it(role):
+    assert read({"choices": [{"message": {"role": role, "content": "Six."}}]}).answer == "Six."

@@ -19,7 +19,7 @@ def recognises(body: Json) -> bool:
 
 def read_choice(reply: Transcript, choice: Any, body: Json) -> None:
     message = as_dict(choice.get("message"))
-    reply.read({"role": "assistant", **message} if message else choice.get("text"))
+    reply.read(message | {"role": "assistant"} if message else choice.get("text"))
     reply.finish_reason = first(choice, "finish_reason", "stop_reason")
     reply.error = choice.get("error")
     if "annotations" in message or "context" in message:
