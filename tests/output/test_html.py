@@ -57,6 +57,13 @@ def test_totals_count_the_exchanges_of_every_run(cli, write_log):
     assert re.search(r"rule=grounding%2Fnumber[^>]*>2 exchanges<", Path("report.html").read_text(encoding="utf-8"))
 
 
+def test_what_matters_most_leaves_out_dismissed_findings(page, cli):
+    records = [rag(height, "It stands 31 metres tall.", f"It stands {height} metres tall.") for height in (47, 58)]
+    page(records)
+    cli("review", "run", "--dismiss", "47", status=0)
+    assert re.search(r"rule=grounding%2Fnumber[^>]*>1 exchange<", page(records))
+
+
 def test_a_shared_context_is_stored_once(page):
     context = f"The {SECRET} mine is 31 metres deep."
     assert page([rag(n, context, "It is 31 metres deep.") for n in range(9)]).count(context) == 1

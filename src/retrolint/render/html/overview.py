@@ -46,9 +46,20 @@ class Overview:
 
     @cached_property
     def rules(self) -> list[RuleCount]:
-        """Over all runs, whose positions are therefore made distinct."""
+        return rule_counts(self._flags)
+
+    @cached_property
+    def pressing(self) -> list[RuleCount]:
+        """The rules with errors or warnings that are not dismissed: the most severe first, then the most widespread."""
+        standing = (pl.col("severity") != "note") & pl.col("review").ne_missing("dismissed")
+        counts = rule_counts(self._flags.filter(standing).drop_nulls("position"))
+        return sorted(counts, key=lambda count: (count.severity != "error", -count.exchanges))
+
+    @cached_property
+    def _flags(self) -> pl.DataFrame:
+        """With positions that are distinct over all runs."""
         position = pl.col("position") * len(self.audit.runs) + pl.col("run").to_physical()
-        return rule_counts(self.audit.flags.with_columns(position=position))
+        return self.audit.flags.with_columns(position=position)
 
     @cached_property
     def size_bands(self) -> list[SizeBand]:
