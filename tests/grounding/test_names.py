@@ -1,5 +1,5 @@
+# ruff: noqa: E501  (a row of a table stays on one line)
 import pytest
-
 from grounding.kinds import assert_flags, check, rows
 
 
@@ -77,6 +77,7 @@ Tell us about it. => The «US» was told.
 The man who left was ill. => The «WHO» said the man was ill.
 He comes from Kenya, she from Peru and they from Iraq. => He is Kenyan, she is Peruvian and they are Iraqis.
 The Brazilian and Canadian and Italian teams lost. => Brazil, Canada and Italy lost.
+He is from Paris, she from Texas, and both read Darwin. => A Parisian and a Texan are Darwinian.
 He comes from France. => He is «German».
 He comes from Niger. => He comes from «Nigeria».
 # Other languages

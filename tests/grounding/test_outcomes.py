@@ -1,6 +1,6 @@
 import pytest
-
 from grounding.kinds import check, checker, rows
+
 from retrolint.model.exchange import Context, Exchange
 
 LAMP = "The keeper lit the lamp."

@@ -1,5 +1,5 @@
+# ruff: noqa: E501  (a row of a table stays on one line)
 import pytest
-
 from grounding.kinds import assert_flags, check, rows
 
 MILL = (

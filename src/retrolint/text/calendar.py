@@ -10,14 +10,14 @@ from retrolint.text.languages import Language, forms
 
 Day = tuple[int | None, int | None, int | None]  # year, month and day, as far as they are given
 
-_NUMERIC_DATE = re.compile(r"\d(?<![\d.,/]\d)\d{0,3}([-/.])\d{1,2}\1\d{1,4}(?![\d/]|\.\d)")
+_NUMERIC_DATE = re.compile(r"[0-9](?<![\d.,/]\d)\d{0,3}([-/.])\d{1,2}\1\d{1,4}(?![\d/]|\.\d)")
 _ORDINAL = r"(?: ?(?:st|nd|rd|th)|er|\.|º|-го)?"
 _DAY_BEFORE = re.compile(rf"(?<![\d.,:$£€])(\d{{1,2}}){_ORDINAL}(?: of | de |[ -])?$")
 _DAY_AFTER = re.compile(r"(?:\.|(?<=\b\w{3}),)? ?(?:the )?(\d{1,2})(?:st|nd|rd|th)?(?![\d%:]|[.,]\d)")
 _YEAR_AFTER = re.compile(r"\.?(?: ?, ?| of | del? |[ -])([12]\d{3})(?!\d|[.,]\d)")
 _MERIDIEM = r" ?([ap])\.? ?m\b"
 _CLOCK = re.compile(
-    r"(\d(?<![\d.,:$£€]\d)\d?)(?:(?P<colon>:)(\d\d?)(?::\d\d)?(?!\d)|[.h](\d\d)(?!\d)| h (\d\d))?"
+    r"([0-9](?<![\d.,:$£€]\d)\d?)(?:(?P<colon>:)(\d\d?)(?::\d\d)?(?!\d)|[.h](\d\d)(?!\d)| h (\d\d))?"
     rf"(?:{_MERIDIEM}|(?P<word> o['’]clock| Uhr| ?h\b)|(?P<range>(?= ?(?:-|–|to|and) ?\d\d?(?::\d\d)?{_MERIDIEM})))?",
     re.I,
 )

@@ -12,9 +12,10 @@ from retrolint.text.units import spellings, unit_at
 _VULGAR = "¼½¾⅓⅔⅛⅜⅝⅞"
 _THIN = "\u00a0\u202f\u2009'’"
 _GROUPED = rf"(?:(?<!\d{{4}})[{_THIN}]\d{{3}}(?!\d)|(?<!\d{{4}})%s(?!\d))*(?:[.,]\d+)*"
+_FIRST = f"[0-9{_VULGAR}٠-٩۰-۹०-९০-৯๐-๙０-９]"  # spelled out, since `\d` is far slower to scan for
 _RUN = {
-    True: re.compile(rf"[\d{_VULGAR}]\d*" + _GROUPED % r" \d{3}"),
-    False: re.compile(rf"[\d{_VULGAR}]\d*" + _GROUPED % r"(?: \d{3} \d{3}| 000)"),
+    True: re.compile(rf"{_FIRST}\d*" + _GROUPED % r" \d{3}"),
+    False: re.compile(rf"{_FIRST}\d*" + _GROUPED % r"(?: \d{3} \d{3}| 000)"),
 }
 _PLAIN_END = re.compile(r"[.,;:)\]\"]?(?:\n|$)|[.,;:)\]\"]\D")
 _FRACTION = re.compile(rf"(?:[ -]([1-9]))?[/⁄]([1-9]\d?)(?![\d/])| ?([{_VULGAR}])")
@@ -176,4 +177,4 @@ def _scale(number: Number, scale: float, end: int) -> None:
 @cache
 def _scales(language: Language) -> dict[str, float]:
     own = {word.decode("cp1251"): value for word, value in language.values("scales").items()}
-    return word_list("scales")["spaced"] | own  # type: ignore[no-any-return]
+    return {**word_list("scales")["spaced"], **own}

@@ -6,6 +6,7 @@ Cyrillic ones their Windows-1251 byte, digits of any script ASCII digits, and ev
 
 import html
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
@@ -106,13 +107,13 @@ class Folded:
             yield position
             position = self.find(needle, position + 1)
 
-    def starts(self, prefix: bytes) -> Iterator[int]:
+    def starts(self, prefix: bytes, start: int = 0, end: int = sys.maxsize) -> Iterator[int]:
         """Where words begin with `prefix`. End it with a space for whole words."""
-        needle = b" " + prefix
-        position = self.find(needle)
+        needle, end = b" " + prefix, min(end, len(self.bytes))
+        position = self.find(needle, max(start, 0), end)
         while position >= 0:
             yield position + 1
-            position = self.find(needle, position + 1)
+            position = self.find(needle, position + 1, end)
 
     def word_at(self, start: int) -> bytes:
         return self.bytes[start : self.bytes.find(SPACE, start)]

@@ -68,7 +68,9 @@ class Language:
     @cached_property
     def stop_words(self) -> frozenset[bytes]:
         # Importing spaCy takes over a second, and this module of it is plain data.
-        package = Path(find_spec("spacy").origin).parent  # type: ignore[union-attr, arg-type]
+        spec = find_spec("spacy")
+        assert spec and spec.origin
+        package = Path(spec.origin).parent
         listed = runpy.run_path(str(package / "lang" / self.code / "stop_words.py"))["STOP_WORDS"]
         return frozenset(words(" ".join(listed))) | self.words("stop")
 

@@ -17,6 +17,8 @@ _NOT_PROSE = [
     ("://", re.compile(r"(?:https?|ftp|file|s3)://[^\s<>\")\]]+")),
     ("www.", re.compile(r"www\.[^\s<>\")\]]+")),
     ("[", re.compile(r"\[(?:\^\w{1,20}|\d{1,2}(?:[,;–-] ?\d{1,2}){0,9}|\d{3}|[^\W\d][^\[\]\n\"']{0,60}\d)\]")),
+    ("(p", re.compile(r"\(pp?\. ?\d[\d–, -]{0,12}\)")),
+    ("\n\n    ", re.compile(r"(?<=\n\n)(?: {4}[^\n]{0,200}(?:\w\(| = )[^\n]*\n?)+")),
     ("【", re.compile(r"【[^【】\n]{1,60}】")),
     ("<", re.compile(r"</?[a-zA-Z][\w-]{0,20}(?: [\w-]+=[^<>\n]{1,200})?/?>")),
     ("\\", re.compile(r"\\[a-zA-Z]{2,12}")),
@@ -38,18 +40,17 @@ def prose(answer: str) -> str:
 
 def without_references(text: str, language: Language) -> str:
     """Blanks "Passage 2", "steps 1 and 3" and "in 80 words", whose numbers are about the text, not the world."""
-    spans = []
-    for cue in _cues(language).finditer(b" " + fold(text)):
-        if match := _references(language).match(text, cue.start()):
-            spans.append(match.span())
+    matches = (_references(language).match(text, cue.start()) for cue in _cues(language).finditer(b" " + fold(text)))
+    spans = [match.span() for match in matches if match]
     return _blank_spans(text, spans) if spans else text
 
 
 def _blank_spans(text: str, spans: list[tuple[int, int]]) -> str:
-    characters = list(text)
+    parts, done = [], 0
     for start, end in spans:
-        characters[start:end] = " " * (end - start)
-    return "".join(characters)
+        parts += [text[done:start], " " * (end - max(start, done))] if end > done else []
+        done = max(done, end)
+    return "".join(parts) + text[done:]
 
 
 @cache
@@ -59,7 +60,7 @@ def _cues(language: Language) -> re.Pattern[bytes]:
         b"|".join(sorted({key(pattern[:3]) for pattern in language.lists["words"][name].split()}))
         for name in ("labels", "lengths")
     )
-    return re.compile(rb" (?=(?:%s|word)|\d{1,4} (?:%s))" % (labels, lengths))
+    return re.compile(rb" (?=(?:%s|wor)[^ ]{0,9}(?: count)? {0,2}\d|\d{1,4} (?:%s))" % (labels, lengths))
 
 
 @cache
@@ -67,7 +68,7 @@ def _references(language: Language) -> re.Pattern[str]:
     labels, lengths = ("|".join(language.lists["words"][name].split()) for name in ("labels", "lengths"))
     number = r"#?\d{1,2}(?![\d%]|[.,]\d)"
     more = rf"(?:(?:, ?| ?[&–-] ?|,? (?:{'|'.join(language.lists['words']['joiners'].split())}) ){number}){{0,9}}"
-    return re.compile(rf"\b(?:(?:{labels})[ _]?{number}{more}|\d{{1,4}}[ -](?:{lengths})\b|word count:? \d+)", re.I)
+    return re.compile(rf"\b(?:(?:{labels})[ _-]?{number}{more}|\d{{1,4}}[ -](?:{lengths})\b|word count:? \d+)", re.I)
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -28,7 +28,9 @@ _HEADING = re.compile(
     r"|\w[^\n.,!?]{0,70}(?=\n+[^\n])|\|[^\n]*(?=\n\| ?:?-))"
 )
 _LOWER_CASE_WORD = re.compile(r"(?<![\w'’])[a-zа-я]\w{4}")
-_VERB_FOLLOWS = re.compile(r"['’]s | (?:\w{2,}ed|said|says|wrote|told|took|won|went|met|made|led|ran|gave|sent|built) ")
+_VERB_FOLLOWS = re.compile(
+    r"['’]s | (?:\w{2,}ed|said|says|spoke|wrote|told|took|won|went|met|made|led|ran|gave|sent|built|grew|came|saw|found)\b"
+)
 _JOINS_A_SENTENCE = frozenset(",;&/)%+")
 _LONGEST = 12  # words in one name
 

@@ -48,6 +48,11 @@ class NumberWords:
         count, value, step = self._cardinal(words)
         rest = words[count : count + 3]
         after = rest[0] if rest else b""
+        if count and after == b"point" and (tenths := self.cardinals.get(b"".join(rest[1:2]), 10)) < 10:
+            scale = self.scales.get(rest[-1])
+            return count + 2 + bool(scale), Number(0, 0, (value + tenths / 10) * (scale or 1), (scale or 1) / 10)
+        if count == 1 and 15 <= value <= 20 and 10 <= (year := self._cardinal(words[1:]))[1] < 100:  # nineteen ten
+            return 1 + year[0], Number(0, 0, value * 100 + year[1])
         if after in self.fractions and value < self.fractions[after] and (count or after not in self.ordinals):
             return self._fraction(count + 1, (value or 1) / self.fractions[after], words)
         if after in self.ordinals and (not count or (value % 10 == 0 and self.ordinals[after] < 10)):
@@ -142,7 +147,7 @@ def _number_from(text: str, folded: bytes, start: int, table: NumberWords) -> Nu
             break
         words.append(word)
         ends.append(match.end())
-        if len(word) > 3 and word not in table.all and word not in table.articles:
+        if len(word) > 3 and word not in table.all and word not in table.articles and word != b"point":
             break
     if not words or not (read := table.read(words)):
         return None

@@ -9,7 +9,7 @@ Span = tuple[int, int]
 
 # A citation marker after the full stop belongs to the sentence before it.
 _BOUNDARY = re.compile(r"[.!?…\n。！？](?:(?<=[\n。！？])|[\"'”’»)*_]{0,4}(?: ?\[[^\[\]\n]{1,40}\]){0,9}(?=\s))\s*")
-_LAST_WORD = re.compile(r"[^\W_]*$")
+_NOT_A_LETTER = re.compile(r"[\W_]")
 
 
 def sentences(text: str) -> list[Span]:
@@ -38,7 +38,7 @@ def _goes_on(text: str, start: int, stop: int, following: int) -> bool:
     tail = text[max(start, stop - 6) : stop]
     if len(tail) == 6 and tail.isalpha():
         return False
-    word = _LAST_WORD.search(tail)[0]  # type: ignore[index]
+    word = _NOT_A_LETTER.split(tail)[-1]
     if word.isdigit():
         return stop - start == len(word)  # a list marker
     if len(word) == 1:

@@ -10,6 +10,7 @@ from retrolint.text.folding import key
 Kind = Literal["false", "true", "null", "null-denied", "value", "hours"]
 
 _REACH = 150  # characters from a statement to the name of what it is about
+_SMALL = 20_000  # characters; in a larger source, only a capitalised word is tried as the name of a record
 
 
 class Conflict(NamedTuple):
@@ -28,9 +29,11 @@ def spoken_of(reading: Reading, position: int, fields: list[Field]) -> list[Fiel
     before, after = (reading.folded[low:high].split() for low, high in stretches)
     earlier = reading.folded[max(start - _REACH, 0) : start].split()
     nearby = reading.padded[max(start, position - _REACH) - min(start, _REACH) : position + _REACH]
+    is_small = len(source.text) < _SMALL
     for word in dict.fromkeys([*reversed(before), *after, *reversed(earlier)]):
         if word not in source.labels:
             is_label = len(word) < 3 or word not in reading.language.stop_words
+            is_label = is_label and (is_small or reading.text[reading.padded.find(b" %s " % word)].isupper())
             source.labels[word] = list(records.values_starting(source, word)) if is_label else []
         for label, at in source.labels[word]:
             if b" %s " % key(label) in nearby and (record := records.enclosing(source, at)):

@@ -11,7 +11,6 @@ from retrolint.text import calendar
 from retrolint.text.calendar import Date, Day, Time
 from retrolint.text.languages import CODES, Language, language
 
-_MOST_HITS = 400
 _WEEKDAY_RANGE = re.compile(
     rb" (mon|tue|wed|thu|fri|sat|sun)[a-z]* +(?:to |through |thru )?(mon|tue|wed|thu|fri|sat|sun)"
 )
@@ -23,21 +22,19 @@ def supports_date(source: Source, date: Date) -> bool:
     return any(_has_day(source, day) for day in date.days)
 
 
-def has_month(source: Source, month: int) -> bool:
-    return any(_days_in(source, month))
-
-
 def supports_time(source: Source, time: Time) -> bool:
     for minutes in time.minutes:
         hour, minute = divmod(minutes, 60)
         for written in dict.fromkeys((hour, hour % 12 or 12, hour or 24)):
-            for position in _digit_hits(source, b" %d " % written, b" 0%d " % written):
+            for position in source.digit_starts(b" %d " % written, b" 0%d " % written):
                 given = calendar.time_at(source.text, position)
                 if given and minutes in given.minutes:
                     return True
                 if not given and not minute and source.text.endswith((" at ", " until ", " by ", "-"), 0, position):
                     return True
         if not minute and source.words.has(b"%d%s" % (hour % 12 or 12, b"am" if hour < 12 else b"pm")):
+            return True
+        if source.digits.find(b" %02d%02d " % (hour, minute)) >= 0 and hour < 10:
             return True
         named = [word for word, value in source.language.values("clock").items() if value * 60 == minutes]
         if any(map(source.words.has, named)):
@@ -59,7 +56,7 @@ def supports_weekday(source: Source, weekday: int) -> bool:
     if source.words.has(b"weekends" if weekday > 4 else b"weekdays"):
         return True
     dates = (calendar.numeric_date_around(source.text, match.start()) for match in _ISO_DATE.finditer(source.text))
-    return any(weekday_of(date.days[0]) == weekday for date in islice(filter(None, dates), _MOST_HITS))
+    return any(weekday_of(date.days[0]) == weekday for date in islice(filter(None, dates), source.MOST_HITS))
 
 
 def weekday_of(day: Day) -> int | None:
@@ -71,6 +68,8 @@ def weekday_of(day: Day) -> int | None:
 
 def _has_day(source: Source, wanted: Day) -> bool:
     year, month, day = wanted
+    if year and month and day and source.digits.find(b" %d%02d%02d" % (year, month, day)) >= 0:
+        return True
     for given_year, _, given_day in _days_in(source, month or 0, day):
         # A text gives the year once, and then leaves it out.
         same_year = year in (None, given_year) or (
@@ -85,13 +84,13 @@ def _days_in(source: Source, month: int, day: int | None = None) -> Iterator[Day
     folded = source.folded
     for tongue in _languages(source):
         for word in _month_names(tongue)[month]:
-            for start in islice(folded.starts(word + b" "), _MOST_HITS):
+            for start in islice(folded.starts(word + b" "), source.MOST_HITS):
                 if date := calendar.named_date_at(source.text, folded.bytes, start, tongue, lenient=True):
                     yield from date.days
                     yield from _rest_of_range(source.text, date)
     pairs = [b" %02d %02d " % (month, day), b" %02d %02d " % (day, month)] if day else [b" %02d " % month]
     pairs += [b" %d %d " % (month, day), b" %d %d " % (day, month)] if day else [b" %d " % month]
-    for position in _digit_hits(source, *pairs):
+    for position in source.digit_starts(*pairs):
         if date := calendar.numeric_date_around(source.text, position):
             yield from (given for given in date.days if given[1] == month)
         elif day and source.text[position : position + 3].count("/"):
@@ -106,15 +105,6 @@ def _rest_of_range(text: str, date: Date) -> Iterator[Day]:
     after = re.match(r" ?(?:-|–|to|and) ?(\d\d?)\b", text[date.end : date.end + 9])
     before = re.search(r"\b(\d\d?)\w{0,2} ?(?:-|–|to|and) ?$", text[max(date.start - 10, 0) : date.start])
     return ((year, month, int(match[1])) for match in (after, before) if match)
-
-
-def _digit_hits(source: Source, *needles: bytes) -> Iterator[int]:
-    for needle in dict.fromkeys(needles):
-        position = -1
-        for _ in range(_MOST_HITS):
-            if (position := source.digits.find(needle, position + 1)) < 0:
-                break
-            yield position + 1
 
 
 def _languages(source: Source) -> Iterator[Language]:

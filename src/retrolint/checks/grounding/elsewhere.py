@@ -8,27 +8,38 @@ from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Finding
 from retrolint.text.corpus import load_corpus
 from retrolint.text.folding import ENCODING, Folded, key
+from retrolint.text.languages import language
+from retrolint.text.lexicon import is_common_word
 
 if TYPE_CHECKING:
     import polars as pl
 
-_BUDGET = 16_000_000  # characters of a run's distinct contexts
-_MOST_EXCHANGES = 5000
+_BUDGET = 8_000_000  # characters of a run's contexts
+_EXCHANGE = 1000  # what loading one costs, in characters
 _LISTED = 4  # scopes in a sentence
 _UNSCOPED = ""
 
 
 def add_occurrences(run: RunView, shown: list[tuple[Exchange, Finding]], corpus: str | None) -> None:
-    terms = sorted({key(finding.text or "") for _, finding in shown} - {b""})
     if __name__ not in run.memo:
         run.memo[__name__] = (_folded_corpus(corpus), False) if corpus else _folded_contexts(run)
     texts, is_partial = run.memo[__name__]
-    counts = _count(texts, terms)
+    names = {finding.text or "" for _, finding in shown}
+    counts = _count(texts, sorted({key(term) for name in names for term in _terms(name)} - {b""}))
     for exchange, finding in shown:
-        found = counts[key(finding.text or "")]
+        name = finding.text or ""
+        term = next((term for term in _terms(name) if counts[key(term)]), name)
+        found = counts[key(term)]
         sentence = _in_corpus(found, exchange.scope, texts) if corpus else _in_run(found, exchange.scope, is_partial)
-        occurrences = {"in": "corpus" if corpus else "run", "counts": dict(found), "partial": is_partial}
-        finding.evidence = finding.evidence | {"occurrences": occurrences, "details": [sentence]}
+        details = [sentence if term == name else f'The whole name was not found, only "{term}". {sentence}']
+        occurrences = {"term": term, "in": "corpus" if corpus else "run", "counts": dict(found), "partial": is_partial}
+        finding.evidence = finding.evidence | {"occurrences": occurrences, "details": details}
+
+
+def _terms(name: str) -> list[str]:
+    """What is counted for a name: the first of these that occurs. A text may know a person by the surname alone."""
+    parts = [word for word in reversed(name.split()) if word != name and not is_common_word(word, language("en"))]
+    return [name, *parts]
 
 
 def _in_corpus(found: Counter[str], scope: str | None, texts: dict[str, str]) -> str:
@@ -85,8 +96,7 @@ def _folded_corpus(path: str) -> dict[str, str]:
 def _folded_contexts(run: RunView) -> tuple[dict[str, str], bool]:
     """The distinct texts of the run's first exchanges by scope, and whether the budget left any out."""
     sizes = run.query("SELECT position, context_chars FROM records WHERE run_id = $run_id ORDER BY position")
-    within = sizes.filter(sizes["context_chars"].cum_sum().shift(1, fill_value=0) < _BUDGET)["position"]
-    within = within.head(_MOST_EXCHANGES)
+    within = sizes.filter((sizes["context_chars"] + _EXCHANGE).cum_sum().shift(1, fill_value=0) < _BUDGET)["position"]
     scopes: dict[str, dict[str, None]] = defaultdict(dict)
     for _, exchange in run.exchanges(within.to_list()):
         texts = [context.text for context in exchange.contexts if context.supports] + [exchange.question or ""]

@@ -8,7 +8,8 @@ from retrolint.model.exchange import Exchange
 
 _CLAIM = 3  # words in the shortest claim
 _PIECE = 30  # characters
-_MOST_PIECES = 400  # a longer answer is sampled
+_SEARCHED = 1_000_000  # characters for all the pieces of an answer; beyond that, they are sampled
+_FEWEST_PIECES = 16
 
 
 def measures(analysis: Analysis) -> dict[str, float]:
@@ -30,7 +31,8 @@ def _anchored(analysis: Analysis) -> float | None:
     reading, names, figures = analysis.part(Reading), analysis.part(Names), analysis.part(Figures)
     anchored = set(map(reading.sentence_index, [name.start for name in names.all] + figures.starts))
     claims = {index for index in anchored if len(reading.sentence_terms[index]) >= _CLAIM or _is_claim(analysis, index)}
-    unsupported = claims & {reading.sentence_index(anchor.start) for anchor in (*names.leaks, *figures.invented)}
+    missing = [leak.start for leak in names.leaks] + [figure.start for figure in figures.invented]
+    unsupported = claims & set(map(reading.sentence_index, missing))
     return 1 - len(unsupported) / len(claims) if claims else None
 
 
@@ -46,5 +48,6 @@ def _verbatim(reading: Reading) -> float | None:
         sentence = reading.folded[start:end].strip()
         last = max(len(sentence) - _PIECE, 0)
         pieces += [sentence[at : at + _PIECE] for at in (*range(0, last - _PIECE // 2, _PIECE), last) if sentence]
-    found = list(map(reading.source.folded.find, pieces[:: len(pieces) // _MOST_PIECES + 1]))
+    most = max(_SEARCHED // len(reading.source.text), _FEWEST_PIECES)
+    found = list(map(reading.source.folded.find, pieces[:: len(pieces) // most + 1]))
     return 1 - found.count(-1) / len(found) if found else None

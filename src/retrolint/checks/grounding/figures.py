@@ -1,5 +1,6 @@
 """The numbers, dates and times of an answer, and which of them its source does not give."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -15,6 +16,8 @@ from retrolint.text.number import Number
 
 Kind = Literal["number", "year", "date", "weekday", "time", "relative-date"]
 
+_AFTER_AN_HOUR = re.compile(r":| ?(?:[ap]\.? ?m|h|o['’]c|uhr)", re.I)
+
 
 class Figure(Struct, order=True, gc=False):
     start: int
@@ -28,8 +31,9 @@ class Figures:
         self._reading = reading = analysis.part(Reading)
         self._source = reading.source
         self._verdicts: dict[object, bool] = {}
+        self._known_weekdays: set[int | None] = set()  # of the dates that the source gives
         digits = list(digit_numbers(reading.text, reading.language))
-        self.times = list(calendar.times(reading.text)) if any(number.value < 25 for number in digits) else []
+        self.times = list(calendar.times(reading.text)) if any(map(self._may_be_a_time, digits)) else []
         moments = [*self._dates(digits), *self._times()]
         if not reading.vocabulary.isdisjoint(calendar.calendar_words(reading.language)):
             moments += [*self._named_dates(), *self._weekdays()]
@@ -38,9 +42,12 @@ class Figures:
         self.numbers = [number for number in stated_numbers(reading, digits) if number.start not in taken]
         self.starts = [moment.start for moment in moments] + [number.start for number in self.numbers]
         missing = [moment for moment in moments if not moment.is_given]
-        for number in invented_numbers(reading, self.numbers):
-            missing.append(Figure(number.start, number.end, "year" if number.is_year else "number"))
+        invented = invented_numbers(reading, self.numbers)
+        missing += (Figure(number.start, number.end, "year" if number.is_year else "number") for number in invented)
         self.invented = sorted(figure for figure in missing if not self._is_excused(figure))
+
+    def _may_be_a_time(self, number: Number) -> bool:
+        return number.value < 25 and bool(_AFTER_AN_HOUR.match(self._reading.text, number.end))
 
     def _is_excused(self, figure: Figure) -> bool:
         reading = self._reading
@@ -64,13 +71,16 @@ class Figures:
     def _judged_date(self, date: calendar.Date) -> Figure:
         if date.days not in self._verdicts:
             self._verdicts[date.days] = date_support.supports_date(self._source, date)
+            if self._verdicts[date.days]:
+                self._known_weekdays.add(date_support.weekday_of(date.days[0]))
         return Figure(date.start, date.end, "date", self._verdicts[date.days])
 
     def _weekdays(self) -> Iterator[Figure]:
         reading = self._reading
         weekdays = calendar.weekdays(reading.language)
         for word in weekdays.keys() & reading.vocabulary:
-            is_given = self._source.words.has(word) or date_support.supports_weekday(self._source, weekdays[word])
+            is_given = self._source.words.has(word) or weekdays[word] in self._known_weekdays
+            is_given = is_given or date_support.supports_weekday(self._source, weekdays[word])
             yield from (Figure(at, at + len(word), "weekday", is_given) for at in reading.find_all(word))
 
     def _times(self) -> Iterator[Figure]:

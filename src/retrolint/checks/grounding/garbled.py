@@ -11,6 +11,7 @@ from retrolint.text.folding import ENCODING
 from retrolint.text.lexicon import is_common_word, unknown_stems
 
 _SHORTEST = 8  # letters
+_VERY_LONG = 11
 _LONGEST = 200
 _LONGEST_PART = 20
 
@@ -24,8 +25,9 @@ class Garbled(Check[Options]):
                 message = f'"{answer[start:end]}" is a near miss of a name in the context'
                 yield self.finding(message, answer, (start, end), kind=kind, look_for=known)
         reading = analysis.part(Reading)
-        unknown = unknown_stems(reading.stems, reading.language)
-        odd = {stem for stem in unknown if len(stem) >= _SHORTEST}
+        # A stem counts as given if its first letters are, so a very long one is looked at in any case.
+        long = {stem for stem in reading.stems if len(stem) >= (_SHORTEST if stem in reading.absent else _VERY_LONG)}
+        odd = unknown_stems(long, reading.language)
         for word in sorted(
             {own[stem] for own in reading.sentence_terms for stem in odd.intersection(own)} if odd else ()
         ):
@@ -51,10 +53,12 @@ def _run_together(reading: Reading, word: bytes) -> list[bytes]:
             if is_word and (end not in splits or len(splits[start]) + 1 < len(splits[end])):
                 splits[end] = [*splits[start], part]
     parts = splits.get(len(word), [])
-    # "Sunscreen" and "Stadtrat" are compounds. No compound holds "the" or "of", or is made of a whole phrase.
-    has_glue = not language.words("glue").isdisjoint(parts)
-    is_phrase = len(parts) > 1 and source.folded.has(b" ".join(parts))
-    if len(parts) * 2.5 > len(word) or len(parts) < 2:
+    if len(parts) < 2 or len(parts) * 2.5 > len(word):
         return []
+    # "Sunscreen" and "Stadtrat" are compounds, and "Darwinian" is not "Darwin I an". A phrase of the source that
+    # holds "the" or "of" is neither.
+    has_glue = not language.words("glue").isdisjoint(parts)
     is_long = len(parts) > (3 if language.capitalises_nouns else 2)
-    return parts if (is_long and (has_glue or is_phrase)) or (has_glue and is_phrase) else []
+    if source.folded.has(b" ".join(parts)):
+        return parts if has_glue or is_long else []
+    return parts if has_glue and is_long and len(parts[-1]) > 2 else []

@@ -1,21 +1,17 @@
 """The names of an answer, sorted into those that its source gives and those that leak."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from retrolint.checks.analysis import Analysis
-from retrolint.checks.grounding import name_support
+from retrolint.checks.grounding import lookalikes, name_support, short_names
+from retrolint.checks.grounding.abbreviations import accounted_for
 from retrolint.checks.grounding.reading import Reading
-from retrolint.text.folding import key
-from retrolint.text.lexicon import is_common_word, is_known_name
+from retrolint.text.lexicon import is_common_word
 from retrolint.text.names import Name, Word, names
 
 Kind = Literal["completion", "expansion", "recombination", "new", "misspelling"]
-
-_LONG_TITLE = re.compile(r"[A-Z]\w+(?: (?:(?:and|for|of|on|the) ){0,2}[A-Z]\w+){2,9}")
-_ACRONYM = re.compile(r" \(([A-Z]{2,7})\)")
 
 
 class Leak(NamedTuple):
@@ -43,7 +39,7 @@ class Names:
     def _leaks(self, name: Name) -> Iterator[Leak]:
         missing = {word for word in name.words if not self._supports(word, name)}
         missing = missing or self._only_apart(name)
-        missing -= set(self._given_otherwise(name)) if missing else set()
+        missing -= set(accounted_for(self._reading, name)) if missing else set()
         if not missing:
             yield from self._recombination(name)
             return
@@ -54,19 +50,14 @@ class Names:
 
     def _only_apart(self, name: Name) -> set[Word]:
         """Words that the source has, but not as this name: "the world" and "a cup", or "south" and "Korea"."""
-        source, (first, *rest) = self._source, name.words
-        if (
-            not rest
-            or not source.is_short
-            or self._reading.is_translation
-            or self._reading.allows(name.start, name.end)
-        ):
+        reading, source, (first, *rest) = self._reading, self._source, name.words
+        if not rest or not source.is_short or reading.is_translation or reading.allows(name.start, name.end):
             return set()
         if first.key in self._reading.language.words("place-prefixes") and not self._is_common(rest[0]):
             beginnings = (first.key[:4], first.key[:1] + b" ")
             before = (source.folded.bytes[max(at - 12, 0) : at] for at in source.folded.starts(rest[0].key[:5]))
             return set() if any(b" " + each in text for text in before for each in beginnings) else {first}
-        if any(name_support.is_capitalised_in(source, word) or not self._is_common(word) for word in name.words):
+        if any(source.has_capitalised(word.key) or not self._is_common(word) for word in name.words):
             return set()
         stems = [self._reading.terms.prefix[self._reading.terms.stem[word.key]] for word in name.words[:2]]
         is_together = any(
@@ -78,7 +69,7 @@ class Names:
         """ "Denver Nuggets" completes "the Nuggets", but "Insert Shape" completes nothing."""
         if not self._is_common(given):
             return True
-        return not all(map(self._is_common, missing)) and name_support.is_capitalised_in(self._source, given)
+        return not all(map(self._is_common, missing)) and self._source.has_capitalised(given.key)
 
     def _supports(self, word: Word, name: Name) -> bool:
         if word.key not in self._supported:
@@ -88,7 +79,7 @@ class Names:
         # "A mark" does not give the name of Mark Twain.
         is_also_a_word = len(name.words) > 1 and word.key in self._reading.language.words("ambiguous")
         if is_also_a_word and word.key not in self._reading.allowed and word.text[0].isupper():
-            return name_support.is_capitalised_in(self._source, word) or not self._source.words.has(word.key)
+            return self._source.has_capitalised(word.key) or not self._source.words.has(word.key)
         return True
 
     def _is_given(self, word: Word) -> bool:
@@ -96,66 +87,20 @@ class Names:
             return True
         if self._reading.is_translation:
             is_a_word = self._reading.language.code in ("en", "de") and self._is_common(word)  # "the Senate"
-            return is_a_word or name_support.has_translation(self._source, word)
+            return is_a_word or lookalikes.has_translation(self._source, word)
         return False
 
     def _is_common(self, word: Word) -> bool:
         return is_common_word(word.text, self._reading.language)
 
-    def _given_otherwise(self, name: Name) -> Iterator[Word]:
-        """The words that an acronym, an alias or an abbreviation accounts for."""
-        text, words = self._reading.text, name.words
-        for first in range(len(words)):
-            for last in range(first, min(first + 6, len(words))):
-                phrase = text[name.offset + words[first].start : name.offset + words[last].end]
-                if name_support.supports_phrase(self._source, phrase, words[first : last + 1]):
-                    yield from words[first : last + 1]
-        if self._spells_a_given_acronym(name):
-            yield from words
-        for word in words:
-            if (word.text[1:] != word.text[1:].lower() and self._is_defined(word)) or (
-                text.startswith(".", name.offset + word.end) and self._abbreviates(word, name)
-            ):
-                yield word
-
-    def _is_defined(self, acronym: Word) -> bool:
-        """By words of the source, as in "interquartile range (IQR)"."""
-        reading = self._reading
-        if (at := reading.text.find(f"({acronym.text})")) < 0 or len(acronym.key) > 7:
-            return False
-        before = reading.words_before(at, len(acronym.key) + 3)
-        letters = re.compile(b".*?".join(bytes([letter]) for letter in key(acronym.text.removesuffix("s"))))
-        tails = (before[first:] for first in reversed(range(len(before))))
-        spelled = next((tail for tail in tails if letters.match(b" ".join(tail))), None)
-        return bool(spelled and not reading.absent.intersection(reading.terms.term[word] for word in spelled))
-
-    def _spells_a_given_acronym(self, name: Name) -> bool:
-        """The source has "CDC", and the answer "Centers for Disease Control and Prevention"."""
-        text = self._reading.text
-        for title in _LONG_TITLE.finditer(text, max(name.start - 80, 0), name.end + 80):
-            if title.start() <= name.start < title.end():
-                initials = key("".join(word[0] for word in title[0].removeprefix("The ").split() if word[0].isupper()))
-                stated = _ACRONYM.match(text, title.end())
-                acronyms = [initials, initials[:3], *([key(stated[1])] if stated else [])]
-                return any(
-                    len(acronym) > 2 and name_support.has_capitals(self._source, acronym) for acronym in acronyms
-                )
-        return False
-
-    def _abbreviates(self, word: Word, name: Name) -> bool:
-        is_final = not self._reading.text[name.offset + word.end + 1 :][:2].strip()
-        return not is_final and 2 < len(word.key) < 6 and name_support.is_capitalised_in(self._source, word)
-
     def _classified(self, name: Name, missing: list[Word], known: list[Word]) -> Iterator[Leak]:
-        meant = {word: name_support.near_miss(self._source, word) for word in missing}
+        meant = {word: lookalikes.near_miss(self._source, word) for word in missing}
         for correct, group in groupby(missing, meant.get):
             words = list(group)
             start, end = name.offset + words[0].start, name.offset + words[-1].end
-            if correct and is_known_name(words[0].text, self._reading.language):
-                continue  # it is the source that misspells it
             if correct:
                 yield Leak(start, end, "misspelling", correct)
-            elif code := name_support.code_for(self._source, self._reading.text[start:end]):
+            elif code := short_names.code_for(self._source, self._reading.text[start:end]):
                 yield Leak(start, end, "expansion", code)
             elif known:
                 yield Leak(start, end, "completion", known[-1].text)
@@ -171,5 +116,5 @@ class Names:
             return
         if self._is_common(first) or {first.key, last.key} & self._reading.allowed:
             return
-        if name_support.belong_to_others(self._source, first, last):
+        if lookalikes.belong_to_others(self._source, first, last):
             yield Leak(name.start, name.end, "recombination", last.text)

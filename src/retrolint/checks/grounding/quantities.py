@@ -17,9 +17,11 @@ from retrolint.text.units import spellings
 
 _QUALIFIERS: tuple[Qualifier, ...] = ("about", "above", "below")
 _OPERATOR = re.compile(r"[=≈+×÷]|\d\)? ?[x*/] ?[$€£(]?\d|(?: - |% of )[$€£]?\d")
-_IN_IDIOMS = frozenset({0.5, 5, 7, 10, 19, 24, 100})
+_SCORE = re.compile(r"(\d\d?)[-–](\d\d?)(?![\d%-]|[.,]\d)")
+_IN_IDIOMS = frozenset({0.5, *range(2, 11), 19, 24, 100})
 _IDIOM = re.compile(
     rb"(?:seven|7) days (?:a|of the|per) week|24 hours a day|24 7|covid 19|half time|out of (?:5|five|10|ten|100)\b"
+    rb"|\d+ (?:steps|ways|tips|passages|sources)\b"
 )
 _YEAR_AND_DASH = re.compile(r"(?<=\d{4}[-–/])\d\d\b")
 _CALCULATION = 200  # characters on either side of its result
@@ -39,7 +41,23 @@ def stated_numbers(reading: Reading, digits: list[Number]) -> list[Number]:
         claims += [number for number in han_numbers(text) if number.end - number.start > 1 and number.value > 10]
     if claims:
         found = sorted(found + claims, key=attrgetter("start"))
-    return [number for number in found if number.value not in _IN_IDIOMS or not _is_in_an_idiom(reading, number)]
+    found = [number for number in found if number.value not in _IN_IDIOMS or not _is_in_an_idiom(reading, number)]
+    is_sport = not reading.vocabulary.isdisjoint(reading.language.words("results")) and not reading.source.has_fields
+    return list(_with_scores(reading, found)) if is_sport else found
+
+
+def _with_scores(reading: Reading, numbers: list[Number]) -> Iterator[Number]:
+    """The score 3-1 is one figure, which a 3 here and a 1 there do not give."""
+    end = 0
+    for number in numbers:
+        score = not number.unit and _SCORE.match(reading.text, number.start)
+        if score and not reading.language.words("results").isdisjoint(
+            reading.words_before(number.start, 5) + reading.words_after(score.end(), 2)
+        ):
+            end = score.end()
+            yield Number(number.start, end, 0, kind="code")
+        elif number.start >= end:
+            yield number
 
 
 def invented_numbers(reading: Reading, numbers: list[Number]) -> Iterator[Number]:
@@ -75,6 +93,13 @@ def _is_a_claim(reading: Reading, number: Number) -> bool:
         return bool(after and reading.terms.term[after[0]]) and text[number.end] == " "
     if before == [b"and"] and number.value == 0.5:
         return False  # "an hour and a half"
+    if (
+        number.kind == "ordinal"
+        and before
+        and text[number.start].isupper()
+        and text[number.end + 1 : number.end + 2].isupper()
+    ):
+        return False  # part of a name: "the Second World War"
     if number.kind == "ordinal":
         ranks_something = bool(after and text[number.end] in " -" and reading.terms.stem[after[0]])
         is_ranked = bool(before) and before[0] in lists("before-ranks")
@@ -87,7 +112,9 @@ def _is_a_claim(reading: Reading, number: Number) -> bool:
 def _is_given(reading: Reading, number: Number) -> bool:
     source, text, end = reading.source, reading.text, number.end
     if number.kind == "code":
-        return source.folded.has(reading.folded[number.start : end])
+        parts = reading.folded[number.start : end].split()
+        orders = [parts, parts[::-1]] if len(parts) == 2 else [parts]
+        return any(source.folded.has(link.join(order)) for order in orders for link in (b" ", b"   ", b" to "))
     following = reading.folded[end + 1 : end + 24].partition(b" ")[0] if text.startswith(" ", end) else b""
     if supports_number(source, number, counts_something=bool(reading.terms.term[following])):
         return True
@@ -98,7 +125,7 @@ def _is_given(reading: Reading, number: Number) -> bool:
     if number.value >= 1e6 and source.words.has(reading.folded[number.start : end] + b"s"):
         return True  # "a multi-billion industry"
     if _YEAR_AND_DASH.match(text, number.start):
-        return source.digits.find(b"%02d " % number.value) >= 0  # the end of "2019-20"
+        return bool(source.digits.find(b"%02d " % number.value) >= 0)  # the end of "2019-20"
     sentence = reading.sentence_terms[reading.sentence_index(number.start)]
     topic = set() if reading.is_translation else reading.stems.intersection(sentence)
     return supports_roughly(source, number, _qualifiers(reading, number), topic)
@@ -124,7 +151,10 @@ def _is_derived(reading: Reading, number: Number, operands: list[Number]) -> boo
     start, end = reading.sentence_at(number.start)
     start, end = max(start, number.start - _CALCULATION), min(end, number.end + _CALCULATION)
     is_formula = _OPERATOR.search(reading.text, start, end)
-    if is_formula and number.value in arithmetic.CONSTANTS and _sign_before(reading, number) in tuple("x*/×÷("):
+    is_constant = number.value in arithmetic.CONSTANTS or number.value == len(
+        reading.text[start : number.start].split("+")
+    )
+    if is_formula and is_constant and _sign_before(reading, number) in tuple("x*/×÷("):
         return True
     is_shown = is_formula or not reading.language.words("arithmetic").isdisjoint(reading.folded[start:end].split())
     return bool(is_shown) and arithmetic.is_worked_out(number, operands, _qualifiers(reading, number))

@@ -1,11 +1,14 @@
-"""Numbers that say what the source says in another form: a ratio, a century, a sum of units, or a signed change."""
+"""Numbers that say what the source says in another form: a ratio, a period, a sum of units, or a signed change."""
 
 import re
 
 from msgspec.structs import replace
 
-from retrolint.checks.grounding.number_support import numbers_between, supports_number, supports_roughly
+from retrolint.checks.grounding.date_support import supports_time
+from retrolint.checks.grounding.number_search import numbers_between
+from retrolint.checks.grounding.number_support import supports_number, supports_roughly
 from retrolint.checks.grounding.reading import Reading
+from retrolint.text.calendar import Time
 from retrolint.text.number import Number
 from retrolint.text.number_words import number_words
 
@@ -18,6 +21,8 @@ def is_restated(reading: Reading, number: Number, neighbours: list[Number]) -> b
         _has_the_other_sign(reading, number)
         or _is_a_ratio(reading, number)
         or _is_a_century(reading, number)
+        or _is_a_decade(reading, number)
+        or _is_an_hour(reading, number)
         or any(_adds_up(reading, number, other) for other in neighbours if other is not number)
     )
 
@@ -58,6 +63,25 @@ def _is_a_century(reading: Reading, number: Number) -> bool:
         return False
     years = numbers_between(reading.source, number.value * 100 - 100, number.value * 100 - 1)
     return any(given.is_year for given in years)
+
+
+def _is_a_decade(reading: Reading, number: Number) -> bool:
+    """One text has "the 1960s", and the other "the '60s" or "the sixties"."""
+    if number.kind != "decade":
+        return False
+    tens, source = number.value % 100, reading.source
+    spelled = [word[:-1] + b"ies" for word in number_words(reading.language).by_value.get(tens, ())]
+    written = [b"%ds" % tens, b"19%ds" % tens, *spelled]
+    return any(map(source.words.has, written)) or (
+        number.value < 100 and any(numbers_between(source, 1900 + tens, 1909 + tens))
+    )
+
+
+def _is_an_hour(reading: Reading, number: Number) -> bool:
+    if reading.words_after(number.end, 2) != [b"o", b"clock"] or not 0 < number.value <= 12:
+        return False
+    minutes = int(number.value) % 12 * 60
+    return supports_time(reading.source, Time(number.start, number.end, (minutes, minutes + 720)))
 
 
 def _adds_up(reading: Reading, number: Number, other: Number) -> bool:

@@ -1,7 +1,6 @@
 """How likely it is that an answer says something unsupported: a logistic formula over the rules' evidence."""
 
 import math
-from collections import Counter
 
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Options
@@ -28,8 +27,8 @@ class RiskOptions(Options):
 
 
 def signals(analysis: Analysis, findings: list[Finding]) -> dict[str, float]:
-    counts = Counter(_COUNTS.get(found.evidence.get("kind", "")) or _COUNTS.get(found.rule) for found in findings)
-    values = {name: math.log2(1 + count) for name, count in counts.items() if name}
+    counted = [_COUNTS.get(found.evidence.get("kind", "")) or _COUNTS.get(found.rule) for found in findings]
+    values = {name: math.log2(1 + counted.count(name)) for name in _COUNTS.values() if name in counted}
     reading = analysis.part(Reading)
     if reading.compares_words:
         claims = analysis.part(weak_claims)

@@ -33,10 +33,10 @@ def honest_range(number: Number, qualifiers: frozenset[Qualifier] = frozenset())
 
 
 def conversion_range(number: Number, qualifiers: frozenset[Qualifier] = frozenset()) -> Range:
-    """Converted values are rounded freely, except times: 350°F is given as 175°C or as 180°C."""
+    """Converted values are rounded freely, except times and sums: 350°F is given as 175°C or as 180°C."""
     low, high = honest_range(number, qualifiers)
-    is_exact = number.unit is not None and number.unit.measures == "time"
-    slack = abs(number.value) * 0.015 if is_exact else abs(number.value) * 0.025 + number.step / 2
+    is_exact = number.unit is not None and number.unit.measures in ("time", "money", "share")
+    slack = abs(number.value) * 0.005 if is_exact else abs(number.value) * 0.025 + number.step / 2
     return min(low, number.value - slack), max(high, number.value + slack)
 
 

@@ -1,7 +1,8 @@
 """What the model was given, as one text that can be asked about."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 
 import stringzilla
 
@@ -18,7 +19,7 @@ _WITHOUT_LETTERS = bytes(code if 48 <= code <= 57 else SPACE for code in range(2
 
 
 def given_text(exchange: Exchange) -> str:
-    parts = []
+    parts: list[str] = []
     for context in exchange.contexts:
         if context.supports:
             parts += filter(None, (context.title, context.text, context.id, context.url))
@@ -27,6 +28,8 @@ def given_text(exchange: Exchange) -> str:
 
 class Source:
     """Nothing is parsed up front: each question is a search, and only the text at its hits is read."""
+
+    MOST_HITS = 400  # of one search, so that a table of a million numbers costs no more than a page of them
 
     def __init__(self, text: str, language: Language, searches: int = 0) -> None:
         self.language = language
@@ -52,6 +55,27 @@ class Source:
             if not is_there and not self._has_in_disguise(stem, prefix):
                 missing.add(stem)
         return missing
+
+    def digit_starts(self, *needles: bytes) -> Iterator[int]:
+        """Where digits start that match one of the needles, each of which begins with a space."""
+        for needle in dict.fromkeys(needles):
+            position = -1
+            for _ in range(self.MOST_HITS):
+                if (position := self.digits.find(needle, position + 1)) < 0:
+                    break
+                yield position + 1
+
+    def some_hits(self, needle: bytes) -> Iterator[int]:
+        """In `words`."""
+        return islice(self.words.hits(needle), self.MOST_HITS)
+
+    def has_capitals(self, letters: bytes) -> bool:
+        """Whether they stand as a word in capitals, or in a text that has none."""
+        text, starts = self.words.text, self.words.starts(letters + b" ")
+        return any(text[start : start + len(letters)].isupper() or text.islower() for start in starts)
+
+    def has_capitalised(self, prefix: bytes) -> bool:
+        return any(self.words.text[start].isupper() for start in self.words.starts(prefix))
 
     def terms_around(self, start: int, end: int, reach: int) -> set[bytes]:
         window = self.folded.bytes[max(start - reach, 0) : end + reach]

@@ -32,15 +32,15 @@ _MOST_MENTIONS = 50
 class _Phrase(NamedTuple):
     """A way to mention a key."""
 
-    stems: frozenset[bytes]
+    needs: frozenset[bytes]  # the stems of its content words, and its other words
     pattern: re.Pattern[bytes]
     dropped: bytes  # the key's first word, if this leaves it out
 
 
 def switch_conflicts(reading: Reading) -> Iterator[Conflict]:
-    source, stems = reading.source, set(map(reading.terms.stem.__getitem__, reading.vocabulary))
+    source, present = reading.source, reading.stems | reading.vocabulary
     for name, places in records.switches(source, _STATES).items():
-        phrases = [phrase for phrase in _phrases(name, reading.language) if phrase.stems <= stems]
+        phrases = [phrase for phrase in _phrases(name, reading.language) if phrase.needs <= present]
         if phrases:
             fields = [records.switch_at(source, name, *place) for place in places]
             conflicts = (_conflict(reading, *span, fields) for span in _mentions(reading, name, phrases))
@@ -74,22 +74,22 @@ def _state(field: Field) -> str:
 
 @lru_cache(maxsize=1 << 13)
 def _phrases(name: str, language: Language) -> list[_Phrase]:
-    stem, fillers = terms(language).stem, language.words("key-fillers")
+    term, fillers = terms(language).term, language.words("key-fillers")
     words = [word for word in records.key_words(name) if word not in fillers] or list(records.key_words(name)[-1:])
     found = []
     for skipped in range(min(len(words), 2)):
         kept = words[skipped:]
         if not kept or (len(kept) == 1 and kept[0] in language.stop_words | language.words("plain-keys")):
             continue
-        needed, dropped = frozenset(stem[word] for word in kept), words[0] * skipped
-        parts = [re.escape(terms(language).prefix[stem[word]][1:]) + rb"[^ ]{0,7}" for word in kept]
+        needed, dropped = frozenset(term[word] or word for word in kept), words[0] * skipped
+        parts = [re.escape(terms(language).prefix[term[word] or word][1:]) + rb"[^ ]{0,7}" for word in kept]
         is_plain = language.stop_words.isdisjoint(kept)
         found.append((needed, (rb" +(?:[^ ]+ +)??" if is_plain else b" ").join(parts), dropped))
         if len(kept) == 2 and is_plain:  # "seating is outdoors"
             found.append((needed, rb" +(?:[^ ]{1,4} +){0,2}".join(parts[::-1]), dropped))
         if len(kept) > 1:
             joined = b"".join(kept)
-            found.append((frozenset([stem[joined]]), re.escape(joined) + b"s?", dropped))
+            found.append((frozenset([term[joined] or joined]), re.escape(joined) + b"s?", dropped))
     return [_Phrase(needed, re.compile(rb" (%s)(?= )" % pattern), dropped) for needed, pattern, dropped in found]
 
 
@@ -98,7 +98,7 @@ def _mentions(reading: Reading, name: str, phrases: list[_Phrase]) -> Iterator[S
         if not dropped or _is_namespace(reading, name, dropped):
             for match in pattern.finditer(reading.padded):
                 start, end = match.start(), match.end() - 1
-                has_stems = needed <= set(map(reading.terms.stem.__getitem__, match[1].split()))
+                has_stems = needed <= {reading.terms.term[word] or word for word in match[1].split()}
                 if has_stems and not _PUNCTUATION.search(reading.text, start, end):
                     yield start, end
 
@@ -131,11 +131,10 @@ def _is_said_elsewhere(reading: Reading, start: int, end: int, fields: list[Fiel
     around = set(map(reading.terms.stem.__getitem__, reading.words_before(start, 4) + reading.words_after(end, 4)))
     if parent and reading.terms.stem[(records.key_words(parent) or (b"",))[-1]] in around:
         return False
-    for at in source.folded.starts(phrase + b" "):
+    for at in source.folded.starts(phrase + b" ", fields[0].start - _SAME_RECORD, fields[0].start + _SAME_RECORD):
         end = at + len(phrase)
         is_in_a_key = source.text[at - 1] == "_" or source.text[end] == "_"
         is_the_field = any(field.start <= at < field.end for field in fields)
-        if not is_in_a_key and not is_the_field and abs(at - fields[0].start) < _SAME_RECORD:
-            if not _SWITCH_FOLLOWS.match(source.text, end):
-                return True
+        if not (is_in_a_key or is_the_field or _SWITCH_FOLLOWS.match(source.text, end)):
+            return True
     return False

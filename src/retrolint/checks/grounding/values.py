@@ -56,13 +56,13 @@ def _is_in_prose(reading: Reading, number: Number, named: list[bytes]) -> bool:
 
 def _wrong_words(reading: Reading) -> Iterator[Conflict]:
     """ "The status is delivered", where `status` is "shipped" and the sentence nowhere says so."""
-    for match in (*_COPULA.finditer(reading.folded), *_COLON.finditer(reading.text)):
-        said = reading.folded[match.end() : match.end() + 30].partition(b" ")[0]
-        if not reading.terms.term[said] or not (subject := reading.words_before(match.start(), 6)):
+    links = [match.span() for match in _COPULA.finditer(reading.folded)]
+    for link, start in links + [match.span() for match in _COLON.finditer(reading.text)]:
+        said = reading.folded[start : start + 30].partition(b" ")[0]
+        if not reading.terms.term[said] or not (subject := reading.words_before(link, 6)):
             continue
         head = subject[subject.index(b"of", 1) - 1] if b"of" in subject[1:] else subject[-1]  # the colour of the car
-        fields = [field for field in _fields(reading, head, match.start()) if _is_label(field)]
-        start = match.end()
+        fields = [field for field in _fields(reading, head, link) if _is_label(field)]
         if fields and not reading.folded.startswith((b" by ", b" for ", b" to "), start + len(said)):
             sentence = set(
                 map(reading.terms.stem.__getitem__, reading.folded[slice(*reading.sentence_at(start))].split())
@@ -101,7 +101,7 @@ def _fields(reading: Reading, word: bytes, position: int) -> list[Field]:
     """The fields that a word names. Of `min_price` and `max_price`, the one whose other words are in the sentence."""
     if len(word) < 3 or word.isdigit() or word in reading.language.stop_words:
         return []
-    spellings = (word, word[:-1] if word.endswith(b"s") else word + b"s")
+    spellings = [word, word[:-1] if word.endswith(b"s") else word + b"s"]
     fields = [field for form in spellings for field in records.fields_ending_in(reading.source, form)]
     if not fields:
         return []
