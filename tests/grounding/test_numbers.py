@@ -101,6 +101,7 @@ It lasted twelve years. => It lasted more than a decade.
 It lasted long. => It lasted «a decade».
 It lasted a fortnight. => It lasted two weeks.
 Heat it to 180°C. => Heat it to 350°F.
+{"pressure": 1013, "low": -1.3} => It is 1013 hPa and -1°C.
 The limit is 60 mph. => The limit is about 97 km/h.
 He is 6 feet tall. => He is 183 cm tall.
 # Arithmetic
@@ -112,6 +113,12 @@ The bill is $200 and the tip is 15%. => 15% of $200 is $30.
 Rent is $900 a month. => That is $900 × 12 = $10,800 a year.
 120 sweets for 8 children. => 120 / 8 = 15 sweets each, and 15 - 8 = 7.
 He was born in 1921 and died in 1990. => He was «75».
+# Counts
+It stops at Oslo, Bergen and Bodø. => It stops at three cities: Oslo, Bergen and Bodø.
+It stops at Oslo, Bergen and Bodø. => It stops at «four» cities: Oslo, Bergen and Bodø.
+It stops at Oslo and Bergen. => It stops at 2 cities:⏎- Oslo⏎- Bergen
+{"orders": [{"a": "x, y", "b": []}, {"a": "z"}, {"a": "w"}]} => There are three open orders.
+{"orders": [{"a": "x, y", "b": []}, {"a": "z"}, {"a": "w"}]} => There are «four» open orders.
 # Dates
 It opened on 3 July 2019. => It opened on July 3, 2019.
 It opened on 07/03/2019. => It opened on July 3rd, 2019.

@@ -27,6 +27,7 @@ The answer is not in the excerpts.
 No relevant information was found.
 I can't help with that request.
 I'm not sure.
+I cannot answer that. The passages provide information about lamps, but they do not mention a builder.
 Das geht aus dem Text nicht hervor.
 Ich weiß es nicht.
 Dazu enthält der Kontext leider keine Informationen.

@@ -29,7 +29,7 @@ _HEADING = re.compile(
 )
 _LOWER_CASE_WORD = re.compile(r"(?<![\w'’])[a-zа-я]\w{4}")
 _VERB_FOLLOWS = re.compile(
-    r"['’]s | (?:\w{2,}ed|said|says|spoke|wrote|told|took|won|went|met|made|led|ran|gave|sent|built|grew|came|saw|found)\b"
+    r"['’]s | (?:\w{2,}ed|said|says|spoke|wrote|told|took|won|went|met|made|led|ran|gave|sent|built|grew)\b"
 )
 _JOINS_A_SENTENCE = frozenset(",;&/)%+")
 _LONGEST = 12  # words in one name
@@ -143,7 +143,7 @@ def _is_never_a_name(word: Word, language: Language) -> bool:
     if text[0].isdigit():  # a number with its unit
         letters = text.lstrip("0123456789")
         return letters.lower() in spellings() or letters in ("AM", "PM", "K", "M", "B", "F", "C", "L", "W", "V", "X")
-    if word.key in calendar_words(language) or (text.isupper() and text.lower() in spellings() and len(text) < 4):
+    if word.key in calendar_words(language) or (not text.istitle() and text.lower() in spellings() and len(text) < 5):
         return True
     is_acronym = text.isupper() and word.key in (b"us", b"un", b"who", b"it")
     is_function_word = word.key in language.stop_words and word.key not in language.words("ambiguous")

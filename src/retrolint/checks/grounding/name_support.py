@@ -13,7 +13,9 @@ from retrolint.text.lexicon import is_common_word
 from retrolint.text.names import Word
 from retrolint.text.terms import terms
 
-_DERIVED = re.compile(rb"(?:ians?|ans?|ese|ish|is?|ites?|ers?|ic|ists?|ism|ia|a|e|o|y|s|ische?[nrms]?|ien(?:ne)?s?)$")
+_DERIVED = re.compile(
+    rb"(?:ians?|ans?|(?<=a)ns?|ese|ish|is?|ites?|ers?|ic|ists?|ism|ia|a|e|o|y|s|ische?[nrms]?|ien(?:ne)?s?)$"
+)
 _RUSSIAN_ENDING = re.compile(
     "(?:ск(?:ий|ая|ое|ие|ого|ой|ом|их|ую|им)|ом|ем|ой|ей|ым|ою|[аяуюеыиьйо])$".encode(ENCODING)
 )

@@ -79,7 +79,7 @@ def _is_simple_fraction(value: float) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _needles(values: tuple[float, ...], tongue: Language) -> tuple[bytes, ...]:
-    sizes, tables = [abs(value) for value in values], (number_words(tongue), number_words(language("en")))
+    sizes, tables = [float(abs(value)) for value in values], (number_words(tongue), number_words(language("en")))
     exact = [needle for size in sizes for needle in _written(size)]
     leads = [lead for size in sizes for lead in _leading_word_values(size)]
     spelled = [b" %s " % word for table in tables for lead in leads for word in table.by_value.get(lead, ())]

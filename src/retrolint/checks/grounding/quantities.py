@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from retrolint.checks.grounding import arithmetic
+from retrolint.checks.grounding.counting import is_a_count
 from retrolint.checks.grounding.number_support import supports_number, supports_roughly
 from retrolint.checks.grounding.reading import Reading
 from retrolint.checks.grounding.restated import is_restated
@@ -35,7 +36,7 @@ def stated_numbers(reading: Reading, digits: list[Number]) -> list[Number]:
     claims = [number for number in spelled if _is_a_claim(reading, number)]
     for word in reading.vocabulary & reading.language.words("spans"):  # "a decade"
         starts = [at for at in reading.find_all(b"a " + word) if not text.endswith(("half ", "of "), 0, at)]
-        claims += [Number(at, at + 2 + len(word), 1, unit=spellings()[word.decode()], spelled=True) for at in starts]
+        claims += [Number(at, at + 2 + len(word), 1.0, unit=spellings()[word.decode()], spelled=True) for at in starts]
     if reading.is_foreign:
         # A sign on its own, such as 一, is as often part of a word.
         claims += [number for number in han_numbers(text) if number.end - number.start > 1 and number.value > 10]
@@ -72,6 +73,7 @@ def invented_numbers(reading: Reading, numbers: list[Number]) -> Iterator[Number
         if not given[index]:
             nearby = range(max(index - arithmetic.OPERANDS, 0), min(index + 4, len(given)))
             restated = is_restated(reading, number, numbers[max(index - 1, 0) : index + 2])
+            restated = restated or is_a_count(reading, number)
             given[index] = restated or _is_derived(reading, number, [numbers[at] for at in nearby if given[at]])
             if not given[index]:
                 yield number
@@ -104,6 +106,8 @@ def _is_a_claim(reading: Reading, number: Number) -> bool:
         ranks_something = bool(after and text[number.end] in " -" and reading.terms.stem[after[0]])
         is_ranked = bool(before) and before[0] in lists("before-ranks")
         return is_ranked and (number.value > 2 or (ranks_something and after[0] not in reading.language.stop_words))
+    if number.kind == "fraction" and number.value < 0.5 and after and reading.terms.term[after[0]] and not number.unit:
+        return False  # "a third goal"
     if number.kind == "fraction" and text[number.start : number.end].isalpha():
         return number.value == 0.5 and before not in ([b"first"], [b"second"], [b"in"], [b"the"])
     return True

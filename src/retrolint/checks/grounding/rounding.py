@@ -22,10 +22,12 @@ def honest_range(number: Number, qualifiers: frozenset[Qualifier] = frozenset())
     while size % (place * 10) == 0 and place >= 1:
         place *= 10
     slack = min(number.step / 2, size * 0.1)
+    if number.unit and number.unit.measures == "temperature":
+        slack = number.step / 2  # whose zero is arbitrary
     if size >= 1000:
         slack = max(slack, min(place / 2, size * 0.02))
     if "about" in qualifiers:
-        slack = max(slack, min(place / 2, size * 0.15), size * 0.02)
+        slack = max(slack, min(place / 2, size * 0.15), size * 0.02, number.step / 2)
     below = max(slack, min(place, size * 0.2)) if "below" in qualifiers else slack
     above = max(slack, min(place * 0.99, size * 0.5)) if "above" in qualifiers else slack
     tight = min(number.step / 2, size * 0.005)
