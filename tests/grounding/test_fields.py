@@ -65,3 +65,12 @@ name: Aster⏎breakfast: false => The Aster serves «breakfast».
 """)
 def test_field_conflicts(row):
     assert_flags(row, "field-conflict")
+
+
+def test_of_many_records_among_prose_only_the_named_one_counts():
+    def record(name):
+        return f'{{"name": "{name}", "music": false, "rooms": 4, "a": 1, "b": 2}} ' + "The road winds on. " * 60
+
+    context = "".join(record(f"Inn{letter}{other}") for letter in "abcdef" for other in "abcdef") + record("Aster")
+    assert_flags(f"{context} => The road winds on, and there is music.", "field-conflict")
+    assert_flags(f"{context} => At Aster there is «music».", "field-conflict")

@@ -1,7 +1,7 @@
 """Numbers written in words."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 from retrolint.text.folding import SPACE, spell_out
@@ -10,6 +10,7 @@ from retrolint.text.number import Number
 from retrolint.text.units import unit_at
 
 _WORD = re.compile(rb"[^ ]+")
+_SHARP_S = b"\x0e"  # as in the fold of "dreißig"
 _LONGEST = 16  # words in one number
 
 
@@ -98,12 +99,14 @@ def number_words(language: Language) -> NumberWords:
     return NumberWords(language)
 
 
-def spelled_numbers(text: str, folded: bytes, vocabulary: Iterable[bytes], language: Language) -> Iterator[Number]:
+def spelled_numbers(text: str, folded: bytes, vocabulary: set[bytes], language: Language) -> Iterator[Number]:
     """`vocabulary` holds the words of `folded`, the fold of `text`."""
     table, padded = number_words(language), b" %s " % folded
-    present = [word for word in vocabulary if spell_out(word) in table.all] if b"\x0e" in folded else vocabulary
+    present = table.all & vocabulary
+    if _SHARP_S in folded:
+        present |= {word for word in vocabulary if spell_out(word) in table.all}
     starts = []
-    for word in table.all.intersection(present) if present is vocabulary else present:
+    for word in present:
         position = padded.find(b" %s " % word)
         while position >= 0:
             starts.append(position)

@@ -1,15 +1,20 @@
 """Statements that a structured context does not bear out."""
 
+import copy
 from collections.abc import Iterable
 
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Check, Options
+from retrolint.checks.grounding import records
 from retrolint.checks.grounding.figures import Figures
+from retrolint.checks.grounding.leaks import Names
 from retrolint.checks.grounding.reading import Reading
 from retrolint.checks.grounding.schedule import schedule_conflicts
+from retrolint.checks.grounding.source import Source
 from retrolint.checks.grounding.switches import switch_conflicts
 from retrolint.checks.grounding.values import value_conflicts
 from retrolint.model.finding import Finding
+from retrolint.text.folding import key
 
 _MESSAGES = {
     "false": 'the answer asserts "{}", which the record marks false',
@@ -19,6 +24,11 @@ _MESSAGES = {
     "value": 'the record gives another value than "{}"',
     "hours": 'the record gives other hours for "{}"',
 }
+_LARGE = 20_000  # characters
+_MANY_FIELDS = 150
+_PROSE_PER_FIELD = 50  # characters; a source that is all records has fewer
+_RECORD = 1000, 3500  # characters before and after the name in it
+_MOST_RECORDS = 20
 
 
 class FieldConflict(Check[Options]):
@@ -26,6 +36,10 @@ class FieldConflict(Check[Options]):
         reading = analysis.part(Reading)
         if reading.is_foreign or not reading.source.has_fields:
             return
+        if _has_scattered_records(reading.source):
+            reading = _beside_named_records(reading, analysis.part(Names))
+            if not reading.source.has_fields:
+                return
         figures = analysis.part(Figures)
         conflicts = list(switch_conflicts(reading))
         if "{" in reading.source.text:
@@ -38,3 +52,26 @@ class FieldConflict(Check[Options]):
                 written = reading.source.text[field.start : field.end]
                 evidence = {"kind": kind, "field": field.key, "value": field.value, "look_for": written}
                 yield self.finding(message, analysis.answer, (start, end), None, **evidence)
+
+
+def _has_scattered_records(source: Source) -> bool:
+    """Many records among much prose, where "music" in an answer is unlikely to be about some record's `music`."""
+    size = len(source.text)
+    return size > _LARGE and _MANY_FIELDS < source.text.count(":") < size / _PROSE_PER_FIELD
+
+
+def _beside_named_records(reading: Reading, names: Names) -> Reading:
+    """The same answer, beside only the records that it names."""
+    source = reading.source
+    places: set[int] = set()
+    for word in list(dict.fromkeys(name.words[0].key for name in names.all))[:_MOST_RECORDS]:
+        named = [at for label, at in records.values_starting(source, word) if reading.find_all(key(label))]
+        places.update(named if len(named) < 3 else ())  # a city that many records share names none of them
+    before, after = _RECORD
+    stretches, done = [], 0
+    for at in sorted(places):
+        stretches.append(("\n" if at - before > done else "") + source.text[max(at - before, done) : at + after])
+        done = at + after
+    narrowed = copy.copy(reading)
+    narrowed.source = Source("".join(stretches), reading.language)
+    return narrowed

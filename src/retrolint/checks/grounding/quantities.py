@@ -19,7 +19,7 @@ from retrolint.text.units import spellings
 _QUALIFIERS: tuple[Qualifier, ...] = ("about", "above", "below")
 _OPERATOR = re.compile(r"[=≈+×÷]|\d\)? ?[x*/] ?[$€£(]?\d|(?: - |% of )[$€£]?\d")
 _SCORE = re.compile(r"(\d\d?)[-–](\d\d?)(?![\d%-]|[.,]\d)")
-_IN_IDIOMS = frozenset({0.5, *range(2, 11), 19, 24, 100})
+_IDIOM_CUES = frozenset(b"week 24 covid half out steps ways tips passages sources".split())
 _IDIOM = re.compile(
     rb"(?:seven|7) days (?:a|of the|per) week|24 hours a day|24 7|covid 19|half time|out of (?:5|five|10|ten|100)\b"
     rb"|\d+ (?:steps|ways|tips|passages|sources)\b"
@@ -42,7 +42,8 @@ def stated_numbers(reading: Reading, digits: list[Number]) -> list[Number]:
         claims += [number for number in han_numbers(text) if number.end - number.start > 1 and number.value > 10]
     if claims:
         found = sorted(found + claims, key=attrgetter("start"))
-    found = [number for number in found if number.value not in _IN_IDIOMS or not _is_in_an_idiom(reading, number)]
+    if found and not reading.vocabulary.isdisjoint(_IDIOM_CUES):
+        found = [number for number in found if number.value > 100 or not _is_in_an_idiom(reading, number)]
     is_sport = not reading.vocabulary.isdisjoint(reading.language.words("results")) and not reading.source.has_fields
     return list(_with_scores(reading, found)) if is_sport else found
 
