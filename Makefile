@@ -8,6 +8,7 @@ install: .venv/.installed
 .venv/.installed: pyproject.toml requirements-dev.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 # The samples hold errors on purpose, so the demo does not fail on them.

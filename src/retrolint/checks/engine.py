@@ -12,6 +12,7 @@ from retrolint.checks.outcome import Outcomes
 from retrolint.checks.ruleset import ActivePack, Ruleset
 from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Finding, Result
+from retrolint.model.utf8 import utf8
 
 
 class Checker:
@@ -66,7 +67,7 @@ def assign_keys(exchange: Exchange, findings: Iterable[Finding]) -> None:
     produced += [citation.url for citation in exchange.citations]
     content = xxhash.xxh3_128()
     for text in (exchange.scope, *(given if any(given) else [exchange.id]), *produced):
-        content.update((text or "").encode())
+        content.update(utf8(text or ""))
         content.update(b"\0")
     basis = content.hexdigest()
     seen: Counter[str] = Counter()

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from json.encoder import encode_basestring, encode_basestring_ascii
 
 from retrolint.model.exchange import Exchange
+from retrolint.model.utf8 import is_long_and_mostly_ascii, replace_rare, utf8
 
 # Where in the remaining bytes, which of the texts, and whether its non-ASCII characters were escaped.
 Cut = tuple[int, int, bool]
@@ -57,7 +58,12 @@ def restore(remainder: str, cuts: Sequence[Cut], texts: Sequence[str | None]) ->
 
 
 def _literal(text: str, escaped: bool) -> bytes:
-    return (encode_basestring_ascii if escaped else encode_basestring)(text).encode()[1:-1]
+    """The text as the standard library writes it in JSON, without the quotes."""
+    encode = encode_basestring_ascii if escaped else encode_basestring
+    if not is_long_and_mostly_ascii(text):
+        return encode(text).encode()[1:-1]
+    data = utf8(text).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
+    return replace_rare(data, lambda run: encode(run.decode()).encode()[1:-1])
 
 
 def _find(body: bytes, literal: bytes, start: int) -> int:

@@ -10,6 +10,7 @@ import xxhash
 
 from retrolint.model.exchange import Body, Exchange
 from retrolint.model.finding import Finding, Result
+from retrolint.model.utf8 import utf8
 from retrolint.store import bodies
 
 Columns = dict[str, Any]  # the Polars type of each column; JSON stands for a value that is written as JSON text
@@ -76,7 +77,7 @@ def pack_exchanges(exchanges: Sequence[Exchange]) -> tuple[pl.DataFrame, pl.Data
     texts: dict[str, str] = {}
 
     def keep(text: str) -> str:
-        address = xxhash.xxh3_128_hexdigest(text.encode())
+        address = xxhash.xxh3_128_hexdigest(utf8(text))
         texts[address] = text
         return address
 

@@ -4,7 +4,6 @@ A fold has one byte for each character, so an offset in it is an offset in the t
 Cyrillic ones their Windows-1251 byte, digits of any script ASCII digits, and everything else a space.
 """
 
-import html
 import re
 import sys
 import unicodedata
@@ -15,6 +14,9 @@ from typing import TYPE_CHECKING
 
 import stringzilla
 
+from retrolint.model.utf8 import is_long_and_mostly_ascii, replace_rare, utf8
+from retrolint.text.escapes import unescape
+
 if TYPE_CHECKING:
     from numpy import uint8
     from numpy.typing import NDArray
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 SPACE = 32
 ENCODING = "cp1251"
 
-_ASCII = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else SPACE for code in range(256))
+_ASCII = bytes(code if code > 127 or chr(code).isalnum() else SPACE for code in range(256)).lower()
 _STROKED = dict(zip("øđðłıħþ", "oddliht", strict=True))
 # What stands for several letters, or for none, gets a control byte of its own, which `words` spells out.
 _LIGATURES = {"ß": "ss", "æ": "ae", "œ": "oe", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
@@ -34,17 +36,12 @@ _IRREGULAR_BYTE = re.compile(b"[%s]" % _IRREGULAR_BYTES)
 _IRREGULAR_LETTER = re.compile(f"[{''.join(_IRREGULAR)}ÆŒ]")
 
 _FOREIGN_LETTER = re.compile(r"[^\W\d\x00-\u036f\u0400-\u052f\u1e00-\u1eff\u2070-\u218f]")
-_ESCAPE = re.compile(r"\\\\{0,3}(?:u[dD][89abAB]\w\w\\+u\w{4}|u[0-9a-fA-F]{4}|x[0-9a-f]{2}|[nrt\"'/])")
-_ENTITY = re.compile(r"&(?:#\d{2,6}|#x[0-9a-fA-F]{2,5}|[a-zA-Z]{2,8});")
 
 
 def fold(text: str) -> bytes:
     if text.isascii():
         return stringzilla.translate(text.encode(), _ASCII) if text else b""
-    import numpy
-
-    codes = numpy.frombuffer(text.encode("utf-32-le", "replace"), numpy.uint32)
-    return _unicode_table().take(codes, mode="clip").tobytes()
+    return _fold_mostly_ascii(utf8(text)) if is_long_and_mostly_ascii(text) else _fold_by_table(text)
 
 
 def words(text: str) -> list[bytes]:
@@ -71,27 +68,20 @@ def is_foreign(text: str) -> bool:
     return foreign > 0 and foreign > len(fold(text[:2000]).translate(None, b" 0123456789"))
 
 
-def unescape(text: str) -> str:
-    """Reads JSON escapes and HTML entities as a model does. Offsets change."""
-    if "\\" in text:
-        text = _ESCAPE.sub(lambda match: _unescaped(match[0]), text)
-    if "&" in text and ";" in text:
-        text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
-    return text
-
-
 class Folded:
     """A text and its fold. Offsets index both, and whole words have a space on either side."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, folded: bytes | None = None) -> None:
         self.text = f" {text} "
-        self.bytes = fold(self.text)
+        self.bytes = b" %s " % (fold(text) if folded is None else folded)
         self.find: Callable[..., int] = stringzilla.Str(self.bytes).find
 
     @classmethod
     def readable(cls, text: str) -> "Folded":
         """With escapes read and ligatures spelled out, so that `key` finds everything. Offsets differ from `text`."""
-        folded = cls(unescape(text))
+        data = unescape(escaped := utf8(text))
+        plain = text if data is escaped else data.decode()
+        folded = cls(plain, _fold_mostly_ascii(data) if is_long_and_mostly_ascii(text) else None)
         if not folded.text.isascii() and stringzilla.find_first_of(folded.bytes, _IRREGULAR_BYTES) >= 0:
             composed = unicodedata.normalize("NFC", folded.text[1:-1])
             return cls(_IRREGULAR_LETTER.sub(lambda match: _LIGATURES.get(match[0].lower(), ""), composed))
@@ -119,13 +109,20 @@ class Folded:
         return self.bytes[start : self.bytes.find(SPACE, start)]
 
 
+def _fold_mostly_ascii(data: bytes) -> bytes:
+    return replace_rare(stringzilla.translate(data, _ASCII), _fold_run)
+
+
 @lru_cache(maxsize=4096)
-def _unescaped(escape: str) -> str:
-    body = escape.lstrip("\\")
-    if len(body) == 1:
-        return {"n": "\n", "r": " ", "t": "\t"}.get(body, body)
-    code = int(body[1:5], 16) if len(body) <= 5 else 0xD800
-    return " " if 0xD800 <= code <= 0xDFFF else chr(code)  # no letter that can be folded needs a surrogate
+def _fold_run(data: bytes) -> bytes:
+    return _fold_by_table(data.decode())
+
+
+def _fold_by_table(text: str) -> bytes:
+    import numpy
+
+    codes = numpy.frombuffer(text.encode("utf-32-le", "replace"), numpy.uint32)
+    return _unicode_table().take(codes, mode="clip").tobytes()
 
 
 @cache

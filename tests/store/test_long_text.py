@@ -1,0 +1,34 @@
+"""The quick paths for long, mostly ASCII text give what the general ones give."""
+
+import json
+import random
+
+import pytest
+
+from retrolint.store import bodies
+from retrolint.text.folding import Folded, fold
+
+RARE = ["é", "’", "ß", "Я", "😀", "\x00", "\x7f", "\t", "\r\n", '"', "\\", "\\n", "\\u00fc", "&amp;", "\u0301", "東"]
+
+
+def text_of(seed):
+    rng = random.Random(seed)
+    return "".join(rng.choice(RARE) + "The Weir, 1998. " * rng.choice([0, 40]) for _ in range(40)) + rng.choice(RARE)
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("escaped", [True, False])
+def test_a_long_prompt_is_cut_from_its_body_and_restored(seed, escaped):
+    text = text_of(seed)
+    body = json.dumps({"prompt": text}, ensure_ascii=escaped).encode()
+    remainder, cuts = bodies.cut(body, [text])
+    assert remainder == '{"prompt": ""}'
+    assert bodies.restore(remainder, cuts, [text]) == body
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_long_text_folds_as_its_characters_do(seed):
+    text = text_of(seed)
+    assert fold(text) == b"".join(map(fold, text))
+    readable = Folded.readable(text)
+    assert readable.bytes == b"".join(map(fold, readable.text))
