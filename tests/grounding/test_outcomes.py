@@ -98,6 +98,7 @@ def test_a_prompt_with_source_material_is_checked(system, question):
         ),
         ('Reply in this format: {"name": "string", "year": 0}', "Who built the first lighthouse?"),
         ("", "A tower has 40 steps. Each step is 20 cm high. The keeper climbs it twice. How far does he climb?"),
+        ("", "Q: Why is the sea salty?\nA: Rivers carry minerals down to the sea.\n\n" * 12 + "Q: Who?\nA:"),
         ("", "Write a story about a lighthouse keeper in the style of Dickens."),
         ("", "Where does the information in a data warehouse come from? Is it only in tables?"),
         ("", "Fix this:\n```python\nlamp = {'lit': True, 'oil': 3}\n```"),

@@ -13,12 +13,12 @@ _OPENING = 130
 _LEAST_PROSE = 500  # characters of statements; a word problem or a persona has fewer
 _LABELS = (
     "contexts?|passages?|excerpts?|documents?|sources?|articles?|search[ _]results?|snippets?|chunks?|transcript"
-    "|text|data|background|facts|evidence|knowledge|notes|report|story|e-?mail"
+    "|text|data|background|evidence|knowledge|report|story|e-?mail"
     "|kontext|auszug|quellen?|dokumente?|contexto|documentos?|fuentes?|texto|contexte|extraits?|texte"
     "|контекст|документы?|отрывок|отрывки|источники?|текст"
 )
 _LABELLED = re.compile(
-    rf"\n[ #*\[<-]{{0,6}}(?:\w+[ _]){{0,4}}(?:{_LABELS})"
+    rf"\n[ #*\[<-]{{0,6}}(?:[^\W_]+ ){{0,4}}(?:[^\W_]+_)?(?:{_LABELS})"
     r"(?:[ _]?#?\d+| [^\n<>]{1,60}(?=>))?\**(?:[:>\]]|\n)[\s*]*\S.{15}"
     r"|\n\[\d{1,2}\]:? \S.{15}|\n\"{3}\n?[^\n\"]{30}",
     re.I,
@@ -26,6 +26,8 @@ _LABELLED = re.compile(
 _FIELD = re.compile(r"""["']: ?["'\d\[{tfnTFN-]""")
 _TEMPLATE = re.compile(r"\b(?:respond|reply|return|output|format|schema)\b[^{]{0,80}\{", re.I)  # of the answer
 _TABLE_ROW = re.compile(r"\n\|[^\n]+\|(?=\n)|\n[^\n,\t]{1,30}(?:[,\t][^\n,\t ][^\n,\t]{0,30}){2,30}(?=\n)")
+_QUESTION = re.compile(r"^(?:Q|Question|Problem):", re.M)
+_OPTION = re.compile(r"\(?[A-J][.)] ")
 _CODE = re.compile(r"```(?!json|text|csv|yaml)\w+.*?```", re.S)
 _PASSAGE_ROLES = ("document", "tool")
 
@@ -37,7 +39,15 @@ def has_material(exchange: Exchange) -> bool:
             return True
         if context.role in ("system", "user"):
             prompts.append(context.text)
-    return any(map(_carries_material, prompts))
+    return any(_carries_material(_without_examples(prompt)) for prompt in prompts)
+
+
+def _without_examples(prompt: str) -> str:
+    """The solved questions of a few-shot prompt show how to answer, and are nothing to answer from."""
+    if len(prompt) > 5 * _SAMPLE or ("A:" not in prompt and "Answer:" not in prompt):
+        return prompt
+    questions = [match.start() for match in _QUESTION.finditer(prompt)]
+    return prompt[: questions[0]] + prompt[questions[-1] :] if len(questions) > 2 else prompt
 
 
 def _carries_material(prompt: str) -> bool:
@@ -69,13 +79,16 @@ def _instructs(prompt: str, tongue: Language) -> bool:
 
 
 def _has_prose(prompt: str, tongue: Language) -> bool:
-    """Enough statements about the world, rather than orders to the model, questions or the user's own talk."""
+    """A run of statements about the world, rather than orders to the model, options or the user's own talk."""
     personal, orders = tongue.words("personal"), tongue.words("orders")
-    folded, length = fold(prompt), 0
+    folded, run, total = fold(prompt), 0, 0
     for start, end in sentences(prompt):
         tokens = folded[start:end].split()
-        is_statement = prompt[end - 1] in '.。"”' and personal.isdisjoint(tokens) and orders.isdisjoint(tokens[:1])
-        length += (end - start) * (1 if tokens else 3) if is_statement else 0
-        if length >= _LEAST_PROSE:
+        if not personal.isdisjoint(tokens) or not orders.isdisjoint(tokens[:1]) or _OPTION.match(prompt, start):
+            run = 0
+        elif prompt[end - 1] in '.。"”':
+            length = (end - start) * (1 if tokens else 3)  # a script that cannot be folded is denser
+            run, total = run + length, total + length
+        if run >= _LEAST_PROSE or total >= max(2 * _LEAST_PROSE, len(prompt) / 2):
             return True
     return False
