@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
@@ -48,6 +49,8 @@ class Workers:
         # Unlike multiprocessing, loky starts fresh interpreters without running the caller's script again.
         import loky
 
+        # It replaces a worker that has grown, as one does on a huge record. That needs no word to the user.
+        warnings.filterwarnings("ignore", "A worker was restarted")
         jobs = self._jobs or min(loky.cpu_count(), _MOST_BY_DEFAULT)
         self._pool = self._pool or loky.ProcessPoolExecutor(
             jobs, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD

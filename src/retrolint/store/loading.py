@@ -13,6 +13,8 @@ from retrolint.store.packing import BODY_FIELDS, DIRECT_FIELDS
 
 _READ_CHARS = 48_000_000  # few, large reads: each one scans the hashes of all texts
 _PAGE_CHARS = 4_000_000
+_BLOCK_ROWS = 2048
+_MOST_STRETCHES = 100
 _ROW_CHARS = 2_000  # what a row costs beside its prompt
 
 _FIELDS = ", ".join(f'"{name}"' for name in DIRECT_FIELDS if name != "id")
@@ -81,7 +83,15 @@ def load_pages(
 def load_texts(store: Store, hashes: pl.Series) -> pl.DataFrame:
     """The `hash` and `text` of each."""
     wanted = hashes.drop_nulls().unique().to_frame("hash")
-    return store.query("SELECT hash, text FROM texts SEMI JOIN wanted USING (hash)", wanted=wanted)
+    # Texts are compressed a block at a time, and a plain join would unpack every block. So find the blocks first.
+    places = store.query("SELECT rowid AS place FROM texts SEMI JOIN wanted USING (hash)", wanted=wanted).sort("place")
+    stretch = (pl.col("place").diff() > _BLOCK_ROWS).fill_null(False).cum_sum().alias("stretch")
+    bounds = places.group_by(stretch).agg(first=pl.min("place"), last=pl.max("place")).sort("first").rows()
+    if len(bounds) > _MOST_STRETCHES:
+        bounds = [(0, bounds[0][1], bounds[-1][2])]
+    scans = [f"SELECT hash, text FROM texts WHERE rowid BETWEEN {first} AND {last}" for _, first, last in bounds]
+    nearby = " UNION ALL ".join(scans) or "FROM texts LIMIT 0"
+    return store.query(f"SELECT hash, text FROM ({nearby}) SEMI JOIN wanted USING (hash)", wanted=wanted)
 
 
 def _read(store: Store, run_id: int, wanted: pl.DataFrame, columns: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
