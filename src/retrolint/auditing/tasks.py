@@ -35,7 +35,7 @@ class Rules:
         """Rows, by table."""
         if self.fingerprint not in _checkers:
             _checkers[self.fingerprint] = Checker(Ruleset(self.settings))
-        results, flags = pack_results(positions, list(map(_checkers[self.fingerprint].check, exchanges)))
+        results, flags = pack_results(positions, _checkers[self.fingerprint].check_all(exchanges))
         return {"results": results, "flags": flags}
 
 

@@ -1,5 +1,6 @@
 """Spreads work over the cores."""
 
+import gc
 import os
 import signal
 import threading
@@ -69,6 +70,7 @@ class Workers:
 
 def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    gc.set_threshold(100_000)  # a batch makes many objects and hardly a cycle
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
 
