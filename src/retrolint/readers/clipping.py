@@ -21,29 +21,7 @@ PLACEHOLDERS = {
     "[Filtered]",
 }
 _CLIP_MARK = re.compile(r"[\[(<][^\n\[(<]{0,30}truncated[^\n\])>]{0,80}[\])>][\s.…\"]*\Z", re.IGNORECASE)
-_ROUND_LENGTHS = {
-    50,
-    80,
-    100,
-    120,
-    150,
-    160,
-    180,
-    200,
-    240,
-    250,
-    256,
-    300,
-    350,
-    400,
-    500,
-    512,
-    600,
-    800,
-    1000,
-    1500,
-    2000,
-}
+_ROUND_LENGTHS = {*range(50, 401, 50), *range(500, 1001, 100), 80, 120, 160, 180, 240, 256, 512, 1200, 1500, 2000}
 _SENTENCE_ENDS = tuple('.!?"”)。！？\n')
 
 
@@ -67,15 +45,14 @@ def _length(context: Any) -> int:
 
 
 def clipping_length(contexts: list[Any]) -> int | None:
-    """The round length at which a table's contexts were cut when it was saved, if they were."""
+    """The length at which a table's contexts were cut when it was saved, if they were."""
     texts = {fields.context(context).text for context in contexts} - {""}
     longest = max(map(_length, texts), default=0)
-    if longest not in _ROUND_LENGTHS:
-        return None
     cut = [
         text
         for text in texts
-        if _length(text) == longest and (text.endswith("...") or not text.endswith(_SENTENCE_ENDS))
+        if _length(text) == longest
+        and (text.endswith(("...", "…")) or (longest in _ROUND_LENGTHS and not text.endswith(_SENTENCE_ENDS)))
     ]
     return longest if len(cut) >= 2 and len(cut) * 4 >= len(texts) else None
 

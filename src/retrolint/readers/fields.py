@@ -10,6 +10,7 @@ from retrolint.readers.dialects.request import settings
 from retrolint.readers.dialects.response import error_text, finish_reason
 from retrolint.readers.redaction import without_secrets
 from retrolint.readers.values import (
+    Json,
     as_dict,
     as_flag,
     as_grade,
@@ -23,12 +24,17 @@ from retrolint.readers.values import (
     parsed,
 )
 
-_TEXT_NAMES = ("text", "page_content", "pageContent", "content", "chunk_text", "chunk", "passage", "snippet", "body")
-_PREVIEW_NAMES = ("preview", "text_preview", "content_preview", "chunk_preview")
+_TEXT_NAMES = ("text", "page_content", "pageContent", "content")
+# These may also hold a passage's number or its file.
+_LOOSE_TEXT_NAMES = (
+    "chunk_text", "chunk", "passage", "body", "document", "contents", "context", "paragraph_text", "snippet", "excerpt",
+    "preview", "text_preview", "content_preview", "chunk_preview",
+)  # fmt: skip
+_FILE_NAME = re.compile(r"[^\n]{1,200}\.(?:pdf|txt|md|mdx|rst|html?|docx?|pptx?|csv|json|py)\b.{0,25}", re.IGNORECASE)
 _ID_NAMES = ("id", "doc_id", "chunk_id", "document_id", "docid", "node_id", "id_", "_id", "source", "filename")
 _ABOUT_A_PASSAGE = re.compile(
     r"(?:\w*_)?(?:id|score|similarity|distance|rank|index|page|number|source|file|filename|path|url|title|section|role)"
-    r"|meta|metadata|file_name|doc_name"
+    r"|meta|metadata|file_name|doc_name|document|chunk|\w*idx"
 )
 _SCORE_NAMES = ("score", "similarity", "relevance_score", "similarity_score", "rerank_score", "_score")
 
@@ -36,6 +42,23 @@ _SCORE_NAMES = ("score", "similarity", "relevance_score", "similarity_score", "r
 def identifier(value: Any) -> str | None:
     """A spreadsheet hands 7 back as 7.0."""
     return as_text(int(value) if isinstance(value, float) and value.is_integer() else value) or None
+
+
+def is_file_name(text: str) -> bool:
+    return bool(_FILE_NAME.fullmatch(text))
+
+
+def _passage(value: Json, fields: Json) -> Any:
+    """None for a hit that only says where its text is. A row of data is its own text."""
+    if (text := first(fields, *_TEXT_NAMES)) is not None:
+        return text
+    for text in map(fields.get, _LOOSE_TEXT_NAMES):
+        if isinstance(text, dict | list) or (isinstance(text, str) and not is_file_name(text)):
+            return text
+    words = [item for name, item in value.items() if isinstance(item, str) and not _ABOUT_A_PASSAGE.fullmatch(name)]
+    names_a_file = any(isinstance(item, str) and is_file_name(item) for item in value.values())
+    is_pointer = all(map(_ABOUT_A_PASSAGE.fullmatch, value)) or (names_a_file and all(map(is_file_name, words)))
+    return None if is_pointer else value
 
 
 def context(value: Any) -> Context:
@@ -46,11 +69,9 @@ def context(value: Any) -> Context:
     if not isinstance(value, dict):
         nested = isinstance(value, list)
         return Context("\n".join(context(item).text for item in value) if nested else as_text(value) or "")
-    inner = as_dict(first(value, "node", "document", "kwargs", "payload", "_source"))
+    inner = as_dict(first(value, "node", "document", "kwargs", "payload", "_source", "chunk"))
     fields = as_dict(first(inner or value, "metadata", "meta")) | inner | value
-    text = first(fields, *_TEXT_NAMES, *_PREVIEW_NAMES, "document", "contents", "context", "excerpt", "paragraph_text")
-    if text is None and not all(map(_ABOUT_A_PASSAGE.fullmatch, value)):
-        text = value  # a row of data
+    text = _passage(value, fields)
     role = fields.get("role")
     if isinstance(text, list) and isinstance(role, str):
         transcript = new_transcript("user")

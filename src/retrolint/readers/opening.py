@@ -110,8 +110,8 @@ def _from_document(document: Any, mapping: Mapping, format: str, data: bytes | N
             rows = exact if exact and len(exact) == len(rows) and table.rows[0].keys() == exact[0].keys() else rows
         result.tables.append(tables.listed([(1 if is_one_record else None, row) for row in rows], format, name))
         result.tables[-1].header = table.header
-        if table.path:
-            result.tables[-1].notes.append(f"took the rows under {'.'.join(table.path)}")
+    if places := [".".join(table.path) for table in found if table.path]:
+        result.tables[0].notes.append(f"took the rows under {', '.join(places)}")
     return result
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from retrolint.readers.containers.base import PLACE, Container, Records
 from retrolint.readers.dialects.messages import is_message
 from retrolint.readers.dialects.request import is_request
+from retrolint.readers.fields import is_file_name
 from retrolint.readers.homemade.names import is_gold, names_field
 from retrolint.readers.values import Json, as_dict, as_list, as_text, dicts, dig, dumps, first, parsed
 
@@ -65,7 +66,8 @@ def _settings(row: Json, providers: list[Json]) -> Json:
 
 def _record(row: Json, settings: Json) -> Json:
     variables = as_dict(row.get("vars") or dig(row, "testCase", "vars"))
-    response, prompt = as_dict(parsed(row.get("response"))), dig(row, "prompt", "raw")
+    response = as_dict(parsed(row.get("response")))
+    prompt = response.get("prompt") or dig(row, "prompt", "raw")  # a provider that builds its own prompt reports it
     turns = parsed(prompt)
     request = turns if is_request(turns) else {"messages": turns if is_message(dig(turns, 0)) else prompt}
     failure = _failure(row, response)
@@ -99,9 +101,11 @@ def _retrieved(variables: Json, response: Json, prompt: str) -> list[Any]:
     reported = [value for name, value in as_dict(response.get("metadata")).items() if names_field(name, "contexts")]
     passed = [value for name, value in variables.items() if names_field(name, "contexts")]
     items = [item for value in reported + passed for item in as_list(value)]
-    return [
-        item for item in items if not (isinstance(item, str) and (item.strip() in prompt or item.startswith("file://")))
-    ]
+    return [item for item in items if not isinstance(item, str) or _is_new_text(item.strip(), prompt)]
+
+
+def _is_new_text(text: str, prompt: str) -> bool:
+    return not (text in prompt or text.startswith("file://") or is_file_name(text))
 
 
 def _expected(row: Json, variables: Json) -> Any:

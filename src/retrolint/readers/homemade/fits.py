@@ -4,14 +4,17 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from retrolint.readers import fields
 from retrolint.readers.dialects.request import TURN_FIELDS
 from retrolint.readers.homemade import names
 from retrolint.readers.homemade.cells import structure
 from retrolint.readers.homemade.columns import Column
-from retrolint.readers.values import as_integer, as_number, first, parsed
+from retrolint.readers.values import as_dict, as_integer, as_number, first, parsed
 
 _BARE_OUTPUTS = ("output", "response")
-_FILE_NAME = re.compile(r"[^\n]{1,200}\.(?:pdf|txt|md|mdx|rst|html?|docx?|pptx?|csv|json|py)\b.{0,25}", re.IGNORECASE)
+# The end of a sentence, or more words in a row than a title has.
+_RUNNING_TEXT = re.compile(r"\w\w[.!?](?:\s|$)|[。！？]|[^|;,\n]{100}")
+_NOT_THE_ANSWER = ("question", "contexts", "citations", "reasoning", "history")
 
 
 def _is_scalar(column: Column) -> bool:
@@ -24,14 +27,23 @@ def _is_text(column: Column) -> bool:
     return not column.values or column.holds(str, list)
 
 
+def _is_beside_the_answer(column: Column) -> bool:
+    """`generation_model` names a model, and `output.context` holds what was retrieved."""
+    if column.leaf.endswith("model"):
+        return not column.is_prose
+    return len(column.path) > 1 and any(names.names_field(column.leaf, name) for name in _NOT_THE_ANSWER)
+
+
 def _is_answer(column: Column) -> bool:
+    if _is_beside_the_answer(column):
+        return False
     if not _is_scalar(column) and not column.holds_messages and any(isinstance(item, dict) for item in column.items):
         return False
     if any(pattern.fullmatch(name) for pattern in names.PATTERNS["answer"][:3] for name in (column.name, column.leaf)):
         # `timing.generation` is a number of seconds, and `usage.output` one of tokens.
         may_be_a_number = "answer" in column.leaf or column.leaf.startswith("pred") or column.label in _BARE_OUTPUTS
         return _is_text(column) or (may_be_a_number and not column.holds_objects)
-    about_the_answer = column.name.startswith(("answer_", "response_", "output_")) and not column.is_prose
+    about_the_answer = not column.is_prose and re.match(r"(?:answer|response|outputs?|generation)_", column.name)
     return _is_scalar(column) and _is_text(column) and not column.is_numeric and not about_the_answer
 
 
@@ -41,20 +53,40 @@ def holds_links(column: Column) -> bool:
 
 
 def holds_passages(column: Column) -> bool:
-    """As opposed to the ids or file names of passages."""
-    texts = [item for item in column.items if isinstance(item, str) and not _FILE_NAME.fullmatch(item)]
-    return any(isinstance(item, dict | list) for item in column.items) or any(
-        " " in text.strip() or (len(text) > 10 and not text.isascii()) for text in texts
-    )
+    """As opposed to the ids, file names or titles of passages."""
+    texts = [text for item in column.items if not fields.is_file_name(text := fields.context(item).text)]
+    if not holds_records(column):
+        texts = [text for text in texts if not _is_a_title(text)]
+    return any(" " in text.strip() or text[:1] == "{" or (len(text) > 10 and not text.isascii()) for text in texts)
+
+
+def _is_a_title(text: str) -> bool:
+    words = text[:1000].split()
+    is_capitalised = text[:1].isupper() and sum(word[0].islower() for word in words) * 2 <= len(words)
+    return is_capitalised and not _RUNNING_TEXT.search(text, 0, 1000)
+
+
+def holds_records(column: Column) -> bool:
+    return any(isinstance(item, dict | list) for item in column.items)
 
 
 def _is_context(column: Column) -> bool:
     if column.name in ("contexts", "context"):
         return not column.is_numeric
+    if column.holds_objects and column.leaf.endswith(("chunks", "docs", "documents", "passages")):
+        return all(isinstance(text, str) for item in column.items for text in as_dict(item).values())  # under their ids
     is_list = any(isinstance(structure(value), list) for value in column.values[:20])
     return not (column.holds_objects or column.is_numeric or holds_links(column)) and (
         column.is_prose or is_list or not column.values
     )
+
+
+def _is_gold(column: Column) -> bool:
+    """Structured gold is an object too, but one with a written `answer` in it is a folder of labels."""
+    if column.holds_objects:
+        answers = [first(item, "answer") for item in column.items]
+        return column.name == "expected" and not replace(column, values=answers).is_prose
+    return not (column.name == "references" and holds_records(column))
 
 
 def _is_request(column: Column) -> bool:
@@ -68,7 +100,7 @@ _FITS: dict[str, Callable[[Column], bool]] = {
     "response": lambda column: column.holds_responses,
     "id": _is_scalar,
     "repeat": lambda column: all(as_integer(value) is not None for value in column.values),
-    "expected": lambda column: not column.holds_objects or column.name == "expected",
+    "expected": _is_gold,
     "answer": _is_answer,
     "question": lambda column: _is_text(column) and (column.name == "question" or not column.is_numeric),
     "contexts": _is_context,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from retrolint.readers.homemade import names
 from retrolint.readers.homemade.columns import Column, Path
-from retrolint.readers.homemade.fits import fits, holds_passages, is_score
+from retrolint.readers.homemade.fits import fits, holds_passages, holds_records, is_score
 from retrolint.readers.native import FIELDS
 
 _PLAIN_ANSWER = 2  # the rank of `answer` among the answer's names
@@ -77,8 +77,15 @@ def guess_fields(columns: list[Column], taken: Collection[Path] = (), settled: C
 def _means_what_it_says(column: Column) -> bool:
     """A native field with no other names, such as `tags`, or one whose own fields would be mistaken for others."""
     if column.name in ("program", "params", "error", "expected", "score"):
-        return column.holds_objects
+        return column.holds_objects and (column.name != "expected" or fits(column, "expected"))
     return column.name in FIELDS and column.name not in names.PATTERNS
+
+
+def _holds_more_contexts(column: Column) -> bool:
+    if names.FURTHER_CONTEXTS.fullmatch(column.name):
+        return holds_passages(column)
+    stem = re.fullmatch(r"(\D+?)_?\d+", column.name)
+    return bool(stem and names.names_field(stem[1], "contexts") and column.is_prose and not names.is_gold(column.name))
 
 
 class _Guesser:
@@ -106,7 +113,8 @@ class _Guesser:
         if name == "question" and not found:
             found = [column for column in self.free if column.label in ("question", "input")]  # data, given as it is
         if name == "contexts" and found:
-            passages = [column for column in found if "context" in column.leaf or holds_passages(column)]
+            passages = [column for column in found if holds_passages(column)]
+            passages = passages or [column for column in found if "context" in column.leaf or holds_records(column)]
             name, found = ("contexts", passages) if passages else ("context_ids" if found[0].items else name, found)
         if found:
             self.take(name, found[0])
@@ -124,6 +132,12 @@ class _Guesser:
             ]
         plain = next((column for rank, column in ranked if rank == _PLAIN_ANSWER), found[0])
         if plain is found[0]:
+            # LangChain's QA chains add their `result` to an example's `query` and `answer`.
+            texts = [column for column in self.free if column is plain or (column in found and column.is_prose)]
+            is_example = any(c.name == "query" for c in self.free)
+            if is_example and not self.has("expected") and [column.name for column in texts] == ["answer", "result"]:
+                self.take("expected", plain)
+                return texts[1:]
             return found
         if self.has("expected"):
             return found if ranked[0][0] == 0 else [plain]
@@ -139,12 +153,7 @@ class _Guesser:
         return found
 
     def sort_the_rest(self) -> None:
-        numbered = [
-            column
-            for column in self.free
-            if (stem := re.fullmatch(r"(\D+?)_?\d+", column.name)) and names.names_field(stem[1], "contexts")
-        ]
-        self.give([column for column in numbered if column.is_prose and not names.is_gold(column.name)], "document")
+        self.give([column for column in self.free if _holds_more_contexts(column)], "document")
         for column in self.free:
             if not column.holds_objects:
                 self.sort(column)

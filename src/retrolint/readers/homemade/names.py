@@ -9,8 +9,9 @@ _OWN = "generated|model|system|llm|rag|predicted|pred|actual|ai|bot|chatbot|assi
 _REPLY = "answer|response|output|reply|completion|prediction|generation"
 _GOLD = "gold|golden|expected|reference|ref|ground_truth|groundtruth|gt|target|ideal|correct|true|oracle|human"
 _ABOUT = "contains|reason|note|comment|explanation|feedback|file|path|type|format|id|template|schema|error|source"
-_PASSAGES = "contexts?|chunks?|docs?|documents?|passages?|nodes|snippets|excerpts?|sources?"
-_FOUND = r"retrieved|retrieval|reranked|used|top(?:_?k|_?\d+)?|source|rag|search|final"
+_PASSAGES = "context(?:_?s)?|chunks?|docs?|documents?|passages?|nodes|snippets|excerpts?|sources?"
+_FOUND = r"retrieved|retrieval|reranked|used|top(?:_?k|_?\d+)?|rag|search|final|related|matched|provided|combined"
+_RESPUESTA = "respuesta|resposta|r[ée]ponse|risposta"
 
 NAMES: dict[str, tuple[str, ...]] = {
     "request": ("request|request_body|request_json|raw_request|model_input|input_body_json|req|payload|body|kwargs",),
@@ -32,15 +33,22 @@ NAMES: dict[str, tuple[str, ...]] = {
     "expected": (
         "expected",
         rf"(?:{_GOLD})_(?:{_REPLY}|label|summary|result|text|value)s?",
-        "ground_?truths?|gold|golden|references?|targets?|ideal|gt|truth|answer_(?:gt|gold|key|true)|solution",
+        "ground_?truths?|gold|golden|references?|targets?|ideal|gt|truth|solution"
+        "|(?:answer|response)_(?:gt|gold|key|true|ref|reference|expected|ground_truth)",
+        "(?:standard|real|right|expert|canonical|annotated)_answers?|desired_(?:answer|response|output)"
+        rf"|(?:{_RESPUESTA})_(?:esperada|corr?ec?ta|correcte|attendue|attesa|(?:de_)?r[ée]f[ée]r[eê]nc(?:e|ia))"
+        "|erwartete_antwort|эталон(?:ный_ответ)?|(?:标准|参考|正确|期望)答案|正解|정답",
     ),
     "answerable": ("(?:is_)?answerable|should_answer",),
+    "unanswerable": ("(?:is_)?unanswerable|is_impossible|should_(?:refuse|abstain)",),
     "answer": (
-        rf"(?:{_OWN})_(?:{_REPLY}|text|summary)s?|(?:{_REPLY})_(?:{_OWN})",
+        rf"(?:{_OWN})_(?:{_REPLY}|text|summary)s?|(?:{_REPLY})_(?:{_OWN})"
+        rf"|(?:{_RESPUESTA})_(?:gen?erada|générée|generee|generata|obtenida|(?:del?_|do_)?modelo)"
+        "|(?:模型|生成|系统)的?(?:回答|答案|输出)|ответ_модели",
         r"(?:raw_|full_)?(?:response|output|reply|completion|prediction|generation|hypothesis)s?(?:_text|_content)?"
-        r"|generated|predicted|pred|actual|assistant",
-        "answers?|answer_text|respuesta|resposta|antwort|r[ée]ponse|risposta|ответ|回答|答案|답변",
-        rf"\w+_(?:answer|response|output|reply|completion)|(?:{_REPLY})_(?!{_ABOUT})\w+",
+        r"|generated|predicted|pred|actual|got|assistant|回答",
+        f"answers?|answer_text|{_RESPUESTA}|antwort|ответ|答案|답변",
+        rf"\w+_(?:answer|response|output|reply|completion)|(?:{_REPLY})s?_(?!{_ABOUT})\w+",
         "result|executed_result|summary|translation|a",
     ),
     "question": (
@@ -52,13 +60,15 @@ NAMES: dict[str, tuple[str, ...]] = {
         "inputs?|input_text|request|user|q",
     ),
     "contexts": (
+        "retrieved_contexts",
         "contexts",
         rf"(?:{_FOUND})_(?:{_PASSAGES}|texts?|results?|contents?|items|evidence)(?:_texts?)?|retrieved|retrievals?",
-        rf"(?:{_PASSAGES})(?:_(?:texts?|used|retrieved|str|previews?))?|relevant_(?:{_PASSAGES})|ctxs|evidence|knowledge"
-        r"|article|hits|contextos?|kontext|контекст|上下文",
+        rf"(?!source_text)(?:{_PASSAGES})(?:_(?:texts?|used|retrieved|related|str|previews?))?|relevant_(?:{_PASSAGES})"
+        r"|ctxs|evidence|knowledge|article|hits|contextos?(?:_recuperados?)?|contextes?|kontexte?|контексты?|(?:检索)?上下文",
+        rf"source_(?:{_PASSAGES}|texts?|contents?)(?:_texts?)?",  # or else the passage that a question was written from
     ),
-    "context_ids": (rf"(?:{_FOUND})_(?:(?:{_PASSAGES})_)?ids|(?:context|chunk|doc)_ids",),
-    "context_scores": (rf"(?:{_FOUND}|similarity|context|chunk)_scores",),
+    "context_ids": (rf"(?:{_FOUND}|source)_(?:(?:{_PASSAGES})_)?ids|(?:context|chunk|doc)_ids",),
+    "context_scores": (rf"(?:{_FOUND}|source|similarity|context|chunk)_scores",),
     "system": ("system|system_prompt|system_message|instructions",),
     "history": ("(?:chat_|conversation_)?history",),
     "citations": ("citations|(?:cited_|source_)?urls|links|sources",),
@@ -69,7 +79,9 @@ NAMES: dict[str, tuple[str, ...]] = {
     "reasoning": ("reasoning|reasoning_content|thinking|thoughts?|chain_of_thought",),
     "model": (
         "model",
-        "model_(?:name|id)|llm|llm_(?:model|name)|generator(?:_model)?|(?:generation|answer|chat)_model|engine",
+        "model_(?:name|id)|llm|llm_(?:model|name)|generator(?:_model)?|engine|modelo|模型"
+        "|(?:gen|generation|answer|response|chat)_model|models_(?:llm|generation|generator)|model_used",
+        "(?:ollama|openai|groq|gemini|anthropic)_model",
     ),
     "params": ("params|(?:hyper)?parameters|settings|(?:generation|sampling|model)_(?:config|params|kwargs)",),
     "finish_reason": ("(?:finish|stop|done)_reason",),
@@ -89,6 +101,12 @@ VARIANT = re.compile(
     r"(?:config|configuration|variant|system|experiment|method|arm|provider|condition|pipeline|strategy|approach|mode"
     r"|retriever|setup|run|prompt_(?:version|variant|template)|version)(?:_(?:name|id|label))?"
 )
+# A system that answers from memory was not given the row's contexts.
+CLOSED_BOOK = re.compile(r"(?:\w+_)?(?:(?:no|non|without|wo)_?(?:rag|context|retrieval)|closed_?book)")
+# Contexts that add to the main ones, because they come from another retriever.
+FURTHER_CONTEXTS = re.compile(rf"(?:vector|graph|web|kb|kg|sql|table|additional|extra)_(?:{_PASSAGES})")
+ROWS = re.compile(r"(?:\w+_)?(?:results|rows|records|details|cases|evaluations)|per_\w+")
+EXCERPT = re.compile(r"(?:\w+_)?(?:failures|failed|worst|best|bottom|lowest|examples)(?:_\w+)?")
 COLLECTION = re.compile("(?:dataset|benchmark|task|subset|split|suite)(?:_name)?")
 TAG = re.compile(
     r"(?:\w+_)?(?:category|set|type|kind|topic|subject|domain|difficulty|level|language|lang|tag|class|bucket|segment"
@@ -103,14 +121,15 @@ REMARK = re.compile(
 
 _GOLD_WORD = re.compile(rf"(?:^|_)(?:{_GOLD}|truths?|references|targets|labels?|annotations?)(?:_|$)")
 _JUDGE_WORD = re.compile(
-    r"(?:^|_)(?:judge[ds]?|judge?ment|grader|grading|evaluator|critic|critique|embedding|spans)(?:_|$)"
+    r"(?:^|_)(?:judge[ds]?|judge?ment|grader|grading|evaluator|critic|critique|spans"
+    r"|embed|embedder|embeddings?|rerank|reranker|faithfulness|relevancy|correctness|groundedness)(?:_|$)"
 )
 _NOT_A_SCORE = re.compile(
     r"(?:^|_)(?:ids?|idx|index|tokens?|usage|ms|secs?|seconds|time|times|timings?|timestamp|latency|duration|elapsed|ttft|tps"
     r"|cost|usd|price|seed|epoch|order|line|row|page|group|year|date|version|port|chars|length|len|size|bytes|threshold"
     r"|retries|attempts?|unnamed|created|status_code|http_status|stream|cached|batch|step|turn|config|metadata|meta)(?:_|$)"
     r"|(?:^|_)(?:answer|prediction|parsed|extracted)$"
-    r"|^(?:n|i|no|num|number|rank|level|difficulty|status|fold|shard|code|run|item)$"
+    r"|^(?:n|i|no|num|number|rank|level|difficulty|status|fold|shard|code|run|item|contexts|chunks|sources)$"
     r"|^(?:n|num)_(?:contexts?|chunks|docs|documents|retrieved|words|shots?|sources)$|^(?:word|char|context|chunk)_count$"
 )
 _MEASURE_WORD = re.compile(r"(?:^|_)(?:f1|precision|recall|accuracy|score|overlap|match|correct)(?:_|$)")

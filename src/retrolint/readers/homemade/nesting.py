@@ -19,6 +19,7 @@ _DEPTH = 5
 _ROWS_TRIED = 30
 _FIELDS_SEARCHED = 500
 _STAMPS = ("commit", "git_commit", "git_hash", "git_sha")
+_MODEL_SECTIONS = ("llm", "generator", "generation")
 _RUN_LABELS = ("name", "label", "run", "run_name", "variant", "experiment", "system", "method", "config", "model")
 
 
@@ -44,7 +45,7 @@ class Found:
 def find_rows(document: Any, mapping: Mapping) -> list[Found]:
     """The lists that are most like a run. Where there are several, each is one."""
     found = list(_search(document, (), {}, mapping))
-    found = _without_judges([table for table in found if not _is_gold(table)])
+    found = _without_judges([table for table in found if not _is_gold(table, found)])
     best = max((table.worth for table in found), default=Worth.NOTHING)
     if isinstance(document, dict):
         whole = _table((), [document], {}, mapping)
@@ -56,8 +57,15 @@ def find_rows(document: Any, mapping: Mapping) -> list[Found]:
     return [table for table in tables if not any(_is_excerpt(table, other) for other in tables)]
 
 
-def _is_gold(table: Found) -> bool:
-    return table.worth < Worth.MAPPED and any(map(names.is_gold, table.path)) and "expected" not in table.guess.fields
+def _is_gold(table: Found, found: list[Found]) -> bool:
+    """A list called `oracle` or `golden_set` is a run if it is graded, or shaped like a run beside it."""
+    fields = table.guess.fields
+    if table.worth == Worth.MAPPED or not any(map(names.is_gold, table.path)) or "expected" in fields:
+        return False
+    if any(names.names_field(key, "expected") for key in table.path) or table.worth < Worth.ANSWERS:
+        return True
+    has_a_twin = any(other.guess.fields == fields and not any(map(names.is_gold, other.path)) for other in found)
+    return not (table.guess.scores or (has_a_twin and "contexts" in fields))
 
 
 def _without_judges(found: list[Found]) -> list[Found]:
@@ -74,6 +82,9 @@ def _is_one_record(whole: Found, found: list[Found], best: Worth) -> bool:
         return False
     if whole.rows[0].keys() <= FIELDS:
         return True
+    listed = [table for table in runs if names.ROWS.fullmatch(table.path[0]) and "question" in table.guess.fields]
+    if any(table.path != fields.get("contexts") for table in listed):
+        return False  # a header, with the prompt's template and the name of the output file
     if whole.worth < Worth.MEASURES or (runs and whole.worth < best):
         return False
     return "question" in fields or "response" in fields or (whole.worth >= Worth.ANSWERS and best < Worth.MEASURES)
@@ -99,10 +110,10 @@ def _search(value: Any, path: Path, header: Json, mapping: Mapping) -> Iterator[
         table = _table(path, value, header, mapping)
         yield from (table.worth < Worth.ANSWERS and list(_in_each(table, mapping))) or [table]
     elif isinstance(value, dict):
+        header = header | _header(value)
         if rows := _transposed(value):
             yield _table(path, rows, header, mapping)
             return
-        header = header | _header(value)
         if (keyed := _keyed(value)) and (table := _table(path, keyed, header, mapping)).worth >= Worth.MEASURES:
             inner = [] if table.worth >= Worth.ANSWERS else list(_in_fields(value, path, header, mapping))
             yield from [found for found in inner if found.worth >= Worth.ANSWERS] or [table]
@@ -147,8 +158,13 @@ def _transposed(value: Json) -> list[Json] | None:
         if isinstance(column, list) or (isinstance(column, dict) and all(map(str.isdecimal, column)))
     }
     texts = [name for name in columns if names.names_field(name, "question") or names.names_field(name, "id")]
-    if len(columns) < max(2, len(value)) or len({len(column) for column in columns.values()}) > 1 or not texts:
+    if len(columns) < 2 or len({len(column) for column in columns.values()}) > 1 or not texts:
         return None
+    if beside := value.keys() - columns.keys():
+        answers = [item for name in columns if names.names_field(name, "answer") for item in columns[name]]
+        is_header = not any(names.names_field(name, field) for name in beside for field in ("id", "question"))
+        if not (is_header and answers) or dicts(answers):
+            return None
     if any(dicts(columns[name]) for name in texts):
         return None
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
@@ -165,22 +181,29 @@ def _keyed(value: Json) -> list[Json] | None:
 
 
 def _header(value: Json) -> Json:
-    """The model and settings that a file names once, beside its rows."""
-    columns = [column for column in columns_of([value], False) if len(column.path) <= 2 and not column.holds(list)]
-    guess = guess_fields(columns)
+    """The model, settings and system prompt that a file names once, beside its rows."""
+    columns = [
+        column
+        for column in columns_of([value], False)
+        if (len(column.path) <= 2 or column.path[-2] in _MODEL_SECTIONS) and not column.holds(list)
+    ]
+    guess = guess_fields(columns, settled=("answer",))
     params = as_dict(value_at(value, guess.fields["params"])) if "params" in guess.fields else {}
     params = params | {name: value_at(value, path) for name, path in guess.params.items()}
     model = value_at(value, guess.fields["model"]) if "model" in guess.fields else None
     commit = as_text(first(value, *_STAMPS))
-    header = {"model": model, "params": params, "stamp": commit and {"commit": commit}}
+    system = next((column.values[0] for column in columns if column.leaf == "system_prompt" and column.is_prose), None)
+    header = {"model": model, "system": system, "params": params, "stamp": commit and {"commit": commit}}
     return {name: found for name, found in header.items() if found}
 
 
 def _is_excerpt(table: Found, other: Found) -> bool:
     """A list such as `failures` repeats some rows of a longer one."""
+    is_a_pick = any(names.EXCERPT.fullmatch(key) for key in table.path[-1:]) and "question" in table.guess.fields
+    compared = ("question",) if is_a_pick else ("question", "answer", "contexts")
 
     def answers(found: Found) -> set[str]:
-        paths = [found.guess.fields[name] for name in ("question", "answer", "contexts") if name in found.guess.fields]
+        paths = [found.guess.fields[name] for name in compared if name in found.guess.fields]
         return {str([value_at(row, path) for path in paths]) for row in dicts(found.rows)}
 
     return len(table.rows) < len(other.rows) and answers(table) <= answers(other)

@@ -55,6 +55,11 @@ def plan(table: Table, sample: list[Json], mapping: Mapping) -> tuple[RowReader,
         reader.clipped_at = clipping_length([item for record in records for item in as_list(record.get("contexts"))])
     if mapping.fields.isdisjoint(("part", "id")) and "part" not in guess.fields:
         found = distinguishing((row for _, row in table.entries()), guess, _suspects(guess, columns))
+        if not found and table.format == "sqlite" and guess.fields.get("id") == ("id",):
+            # A primary key differs from run to run, so it names no item.
+            found = distinguishing((row for _, row in table.entries()), guess, _suspects(guess, columns), "question")
+            if found:
+                del guess.fields["id"]
         reader.id_columns = [path for path in found if path in guess.collections]
         reader.part_columns = [path for path in found if path not in guess.collections]
     is_plain = not (mapping.fields or table.cells or table.header or table.name or reader.part_columns)

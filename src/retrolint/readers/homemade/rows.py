@@ -52,6 +52,8 @@ class RowReader:
                 filled = [name for name, value in row.items() if value is not None]
                 yield ValueError(f"the row holds no call, only {', '.join(filled[:8]) or 'empty fields'}")
                 return
+            if "system" in self.header and record.get("contexts"):  # alone, it would pass for all the evidence
+                record.setdefault("system", self.header["system"])
             reshape(record, [(value_at(row, path), role) for path, role in guess.given], self.cells)
             yield from self._add_scores(record, guess, row)
             self._add_settings(record, guess, row)

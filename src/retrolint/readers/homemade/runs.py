@@ -8,18 +8,21 @@ from typing import Any
 
 from retrolint.readers.homemade.columns import Column, Path, value_at
 from retrolint.readers.homemade.guess import Guess, candidates, guess_fields
+from retrolint.readers.homemade.names import CLOSED_BOOK
 from retrolint.readers.values import dumps
 
-_MARKED_ANSWER = re.compile(r"(\w+?)_(?:answer|response|output)|(?:answer|response|output)_(\w+)")
+_MARKED_ANSWER = re.compile(r"(\w+?)_(?:answer|response|output)|(?:answer|response|output)s?_(\w+)")
 _STAGES = re.compile(
     "raw|full|final|parsed|extracted|clean(?:ed)?|normali[sz]ed|short|long|text|tool|program|code|user"
+    r"|(?:\w+_)?eval(?:uation)?|outputs?|answers?|responses?|summary|rationale|justification|evidence|quote|preview"
 )
 _MOST_SUSPECTS = 6
 
 
 def side_by_side(columns: list[Column]) -> list[Guess]:
     """One guess for each system, where a row holds the answers of several: `baseline_answer` and `rag_answer`."""
-    found = [column for _, column in candidates(columns, "answer") if not column.is_rare]
+    gold = [column.path for _, column in candidates(columns, "expected")[:1]]
+    found = [column for _, column in candidates(columns, "answer") if not column.is_rare and column.path not in gold]
     marks = [mark[1] or mark[2] for column in found if (mark := _MARKED_ANSWER.fullmatch(column.name))]
     systems = [mark for mark in dict.fromkeys(marks) if not _STAGES.fullmatch(mark)]
     if len(systems) < 2 or any(column.name in ("response", "output") for column in found):
@@ -31,7 +34,7 @@ def side_by_side(columns: list[Column]) -> list[Guess]:
 
     def renamed(column: Column, system: str) -> Path:
         name = column.name.removeprefix(f"{system}_").removesuffix(f"_{system}")
-        return ("model_answer" if name == "answer" else name,) if owner(column) else column.path
+        return ("model_answer" if name in ("answer", "answers") else name,) if owner(column) else column.path
 
     guesses = []
     for system in systems:
@@ -40,13 +43,15 @@ def side_by_side(columns: list[Column]) -> list[Guess]:
         for chosen in (guess.fields, guess.scores, guess.params, guess.tags):
             chosen.update({name: own[path].path for name, path in chosen.items()})
         given = [(own[path].path, role) for path, role in guess.given]
+        if CLOSED_BOOK.fullmatch(system):
+            guess.fields = {name: path for name, path in guess.fields.items() if not name.startswith("context")}
         guesses.append(replace(guess, given=given, variants=[], collections=[], part=system))
     return guesses
 
 
-def distinguishing(rows: Iterable[Any], guess: Guess, suspects: list[Path]) -> list[Path]:
+def distinguishing(rows: Iterable[Any], guess: Guess, suspects: list[Path], by: str = "id") -> list[Path]:
     """The fewest of the suspected columns that explain why items appear more than once. It has to see every row."""
-    item = guess.fields.get("id") or guess.fields.get("question")
+    item = guess.fields.get(by) or guess.fields.get("question")
     if not suspects or item is None:
         return []
     identity = [item, *(guess.fields[name] for name in ("scope", "repeat") if name in guess.fields)]

@@ -4,7 +4,7 @@ from typing import Any
 
 from retrolint.readers.dialects.messages import ROLES, is_message
 from retrolint.readers.homemade.cells import is_missing, structure
-from retrolint.readers.values import Json, as_list, dig, first
+from retrolint.readers.values import Json, as_flag, as_list, dig, first
 
 _STRUCTURED = (
     "context_ids", "context_scores", "citations", "expected_ids", "params", "scores", "stamp", "tags", "history",
@@ -17,6 +17,10 @@ def reshape(record: Json, given: list[tuple[Any, str]], cells: bool) -> None:
     for name, value in record.items():
         if isinstance(value, str):
             record[name] = _from_text(name, value, cells)
+    if (unanswerable := as_flag(record.get("unanswerable"))) is not None:
+        record.setdefault("answerable", not unanswerable)
+    if isinstance(text := record.get("contexts"), str) and text.startswith(("['", '["')) and text.rstrip()[-1] != "]":
+        record.setdefault("hidden", "the list of contexts was cut short when it was saved")
     _gather_program(record)
     _settle_turns(record)
     _join_hits(record)
@@ -65,6 +69,9 @@ def _settle_turns(record: Json) -> None:
 
 def _join_hits(record: Json) -> None:
     """The texts, ids and scores of what was retrieved may be three lists."""
+    for name in ("contexts", "context_ids", "context_scores") if record.get("context_ids") else ():
+        if isinstance(hits := record.get(name), list) and len(hits) == 1 and isinstance(hits[0], list):
+            record[name] = hits[0]  # a vector store answers a batch of one query
     if record.get("context_ids") and not record.get("contexts"):
         record["contexts"] = [{"id": name} for name in as_list(record["context_ids"])]
     for name, field in (("id", "context_ids"), ("score", "context_scores")):
@@ -75,7 +82,9 @@ def _join_hits(record: Json) -> None:
             ]
 
 
-def _as_contexts(value: Any, role: str) -> list[Json]:
+def _as_contexts(value: Any, role: str) -> list[Any]:
     if is_message(dig(turns := structure(value), 0)):
         return [{"role": _speaker(turn), "text": first(turn, "content", "value", "text") or ""} for turn in turns]
+    if role == "document":
+        return as_list(_from_text("contexts", value, False) if isinstance(value, str) else value)
     return [{"role": role, "text": value}]
