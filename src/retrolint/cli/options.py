@@ -29,7 +29,13 @@ store_options = together(
     click.option("--db", metavar="FILE", help="The store. Default: $RETROLINT_DB, or .retrolint/store.duckdb."),
 )
 reader_options = together(
-    click.option("--map", multiple=True, metavar="FIELD=PATH", callback=pairs, help="Where a field is, as in answer=out.text or scope=@path:book-(\\d+)."),
+    click.option(
+        "--map",
+        multiple=True,
+        metavar="FIELD=PATH",
+        callback=pairs,
+        help="Where a field is, as in answer=out.text or scope=@path:book-(\\d+).",
+    ),
     click.option("--labels", metavar="FILE", help="Gold answers and grades kept in another file."),
     click.option("--jobs", "-j", type=click.IntRange(1), metavar="N", help="Worker processes. Default: one a core."),
 )
