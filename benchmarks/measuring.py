@@ -1,5 +1,6 @@
 """Runs a command, and measures its time and the memory of all its processes."""
 
+import itertools
 import subprocess
 import sys
 import time
@@ -21,9 +22,11 @@ class Cost:
 def measure(*command: object, folder: Path) -> Cost:
     start, peak = time.perf_counter(), 0
     process = psutil.Popen([str(part) for part in command], cwd=folder, stdout=subprocess.DEVNULL)
-    while True:
+    for tick in itertools.count():
         with suppress(psutil.Error):
-            peak = max(peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)]))
+            if tick % 10 == 0:  # listing processes costs enough to slow the command
+                family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(one.memory_info().rss for one in family))
         with suppress(psutil.TimeoutExpired):
             status = process.wait(0.1)
             break

@@ -77,19 +77,30 @@ def _is_simple_fraction(value: float) -> bool:
     return value * 24 % 1 < 0.01 < value % 1
 
 
+def _needles(values: tuple[float, ...], tongue: Language) -> Iterator[bytes]:
+    """The first of them mostly settles the question, so the others are worked out only when it does not."""
+    exact = _exact_needles(values)
+    yield from exact
+    yield from (needle for needle in _other_needles(values, tongue) if needle not in exact)
+
+
 @lru_cache(maxsize=1 << 14)
-def _needles(values: tuple[float, ...], tongue: Language) -> tuple[bytes, ...]:
+def _exact_needles(values: tuple[float, ...]) -> tuple[bytes, ...]:
+    return tuple(dict.fromkeys(needle for value in values for needle in _written(float(abs(value)))))
+
+
+@lru_cache(maxsize=1 << 14)
+def _other_needles(values: tuple[float, ...], tongue: Language) -> tuple[bytes, ...]:
     sizes, tables = [float(abs(value)) for value in values], (number_words(tongue), number_words(language("en")))
-    exact = [needle for size in sizes for needle in _written(size)]
     leads = [lead for size in sizes for lead in _leading_word_values(size)]
     spelled = [b" %s " % word for table in tables for lead in leads for word in table.by_value.get(lead, ())]
     rough = [needle for size in sizes for needle in _leading_digits(size, is_exact=len(values) == 1)]
-    return tuple(dict.fromkeys(exact + spelled + rough))
+    return tuple(dict.fromkeys(spelled + rough))
 
 
 def _written(value: float) -> list[bytes]:
     if value.is_integer() and value < 1e15:
-        return [b" %d " % value, b" %s " % key(f"{value:,.0f}")]
+        return [b" %d " % value, b" %s " % f"{value:,.0f}".replace(",", " ").encode()]
     return [b" " + key(f"{value:.10g}")]
 
 
