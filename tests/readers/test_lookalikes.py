@@ -1,5 +1,6 @@
 """Results files in which one field is easily taken for another."""
 
+import json
 import sqlite3
 
 import pytest
@@ -30,6 +31,7 @@ def texts(record):
         ASKED | {"answer": ANSWER, "source_text": GOLD, "chunks": [{"chunk": {"text": t}} for t in PASSAGES]},
         {"Question": QUESTION, "Context(s)": PASSAGES, "Got": ANSWER, "answer_ref": GOLD},
         {"question": QUESTION, "contexts": PASSAGES, "answer": ANSWER, "expected": {"answer": GOLD, "page": 2}},
+        ASKED | {"contexts": PASSAGES, "prediction": "08:00", "response": ANSWER},
         ROW | {"contexts": [GOLD], "retrieved_contexts": PASSAGES},
         ASKED | {"answer": ANSWER, "retrieved_docs": [{"source": "ferries.pdf", "page": 2}], "context": PASSAGES},
         ASKED | {"answer": ANSWER, "retrieved_sources": ["Summer Timetable"], "retrieved_chunks": PASSAGES},
@@ -125,3 +127,20 @@ def test_promptfoo_provider_that_builds_its_own_prompt(save, export):
     row = {"prompt": {"raw": QUESTION}, "response": response, "success": True}
     (record,) = export(save("out.json", {"results": {"version": 3, "results": [row]}}))
     assert (record["question"], texts(record)) == (response["prompt"], [])
+
+
+@pytest.mark.parametrize("context", ["\n".join(PASSAGES), GOLD])
+def test_promptfoo_variable_that_is_in_the_prompt_or_is_gold_adds_no_context(save, export, context):
+    prompt = {"raw": json.dumps([{"role": "user", "content": "\n".join([*PASSAGES, QUESTION])}])}
+    row = {"prompt": prompt, "vars": ASKED | {"context": context}, "response": {"output": ANSWER}, "success": True}
+    assert texts(export(save("out.json", {"results": [row]}))[0]) == []
+
+
+def test_lm_eval_rows_that_another_tool_saved_again(write_log, export):
+    arguments = {"gen_args_0": {"arg_1": {"until": ["."]}, "arg_0": QUESTION}}
+    (record,) = export(write_log([{"doc_id": 7.0, "arguments": arguments, "resps": [[ANSWER]]}]))
+    assert (record["id"], record["question"]) == ("7", QUESTION)
+
+
+def test_the_advice_never_offers_gold_as_the_answer(save, cli):
+    assert "--map answer=FIELD" in cli("export", save("run.json", [ASKED, ASKED]), status=2).err

@@ -4,6 +4,7 @@ from typing import Any
 
 from retrolint.readers.containers.base import PLACE, Container, Records, has_row
 from retrolint.readers.dialects.messages import is_message
+from retrolint.readers.fields import identifier
 from retrolint.readers.values import Json, as_dict, as_list, as_number, dicts, dig, parsed
 
 _SEEDS = ("random_seed", "numpy_seed", "torch_seed", "fewshot_seed")
@@ -16,10 +17,10 @@ def is_results(document: Any) -> bool:
 
 def read(document: Any) -> Records:
     header = next(filter(is_results, dicts(document)), {})
-    by_item: dict[str, list[Json]] = {}
+    by_item: dict[str | None, list[Json]] = {}
     for row in dicts(document):
         if "resps" in row:
-            by_item.setdefault(str(row.get("doc_id")), []).append(row)  # one row for each filter
+            by_item.setdefault(identifier(row.get("doc_id")), []).append(row)  # one row for each filter
     stamp = {name: dig(header, "config", name) for name in (*_SEEDS, "model_sha")}
     stamp |= {name: header.get(name) for name in ("git_hash", "lm_eval_version")}
     for name, rows in by_item.items():
@@ -41,11 +42,7 @@ def read(document: Any) -> Records:
 
 def _request(row: Json) -> Json:
     arguments = dig(row, "arguments", "gen_args_0") or dig(row, "arguments", 0)
-    prompt, settings, *_ = [
-        *(list(arguments.values()) if isinstance(arguments, dict) else as_list(arguments)),
-        None,
-        None,
-    ]
+    prompt, settings = (dig(arguments, f"arg_{place}") or dig(arguments, place) for place in (0, 1))
     turns = parsed(dig(as_list(prompt), 0))  # for a chat API, a list that holds the messages as JSON
     return {"messages": turns if is_message(dig(turns, 0)) else prompt, **as_dict(settings)}
 

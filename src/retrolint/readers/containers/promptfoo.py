@@ -70,17 +70,18 @@ def _record(row: Json, settings: Json) -> Json:
     prompt = response.get("prompt") or dig(row, "prompt", "raw")  # a provider that builds its own prompt reports it
     turns = parsed(prompt)
     request = turns if is_request(turns) else {"messages": turns if is_message(dig(turns, 0)) else prompt}
-    failure = _failure(row, response)
+    said = "\n".join([str(prompt), *(str(turn.get("content")) for turn in dicts(request.get("messages")))])
+    gold = _expected(row, variables)
     grades = {"score": row.get("score"), "success": row.get("success"), **as_dict(row.get("namedScores"))}
     return {
         # testIdx counts repeats as new tests and shifts when a test is added, so the variables name the item.
         "id": hashlib.sha256(dumps(sorted(variables.items()))).hexdigest()[:8] if variables else row.get("testIdx"),
         "request": settings | {"model": dig(row, "provider", "id") or _provider(row) or None} | request,
         "answer": as_text(response.get("output")),
-        "more_contexts": _retrieved(variables, response, str(prompt)),
-        "expected": _expected(row, variables),
+        "more_contexts": [item for item in _retrieved(variables, response, said) if item != gold],
+        "expected": gold,
         "scores": {name: grade for name, grade in grades.items() if grade is not None},
-        "error": failure,
+        "error": _failure(row, response),
         "finish_reason": response.get("finishReason"),
         "citations": dig(response, "metadata", "citations"),
         "latency_ms": row.get("latencyMs"),

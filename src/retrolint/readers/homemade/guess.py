@@ -124,6 +124,8 @@ class _Guesser:
 
     def answers(self, ranked: list[tuple[int, Column]]) -> list[Column]:
         """Beside a prediction, `answer` is the data set's gold, unless another column is."""
+        # The whole reply comes before the value that a script extracted from it.
+        ranked = sorted(ranked, key=lambda pair: (pair[1].is_rare, pair[0], not pair[1].is_prose))
         found = [column for _, column in ranked]
         if self.has("response") or not found:
             # Structured output is an answer too.

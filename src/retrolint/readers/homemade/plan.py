@@ -10,6 +10,7 @@ from retrolint.readers.containers.base import guarded
 from retrolint.readers.failures import NotUnderstoodError
 from retrolint.readers.homemade.columns import Column, Path, columns_of
 from retrolint.readers.homemade.guess import Guess, guess_fields
+from retrolint.readers.homemade.names import is_gold, is_known
 from retrolint.readers.homemade.rows import RowReader, as_row
 from retrolint.readers.homemade.runs import distinguishing, side_by_side
 from retrolint.readers.mapping import Mapping, resolve
@@ -101,7 +102,8 @@ def fields_found(columns: list[Column]) -> str:
 
 
 def _advice(columns: list[Column]) -> str:
-    texts = [column for column in columns if column.holds(str) and not column.is_numeric]
+    texts = [column for column in columns if column.holds(str) and not (column.is_numeric or is_gold(column.name))]
+    texts = [column for column in texts if not is_known(column.name)]
     likely = [column for column in texts if column.is_prose] or texts
     label = likely[-1].label[:60] if likely else "FIELD"
     option = f"answer={label}" if label.replace(".", "_").isidentifier() else f"'answer={label}'"
