@@ -3,16 +3,14 @@
 from collections.abc import Mapping
 from typing import Unpack
 
-import polars as pl
-
 from retrolint.api.options import Options, open_workspace
 from retrolint.auditing.audit import Audit
 from retrolint.auditing.details import Item
 from retrolint.auditing.floors import judge_floor
 from retrolint.auditing.summary import RunSummary
 from retrolint.auditing.workspace import Source, Workspace
+from retrolint.compare.one_item import in_scope
 from retrolint.model.errors import RetrolintError
-from retrolint.model.toml import choices
 from retrolint.review.applying import with_decisions
 from retrolint.review.file import DecisionsFile
 from retrolint.store.runs import Run
@@ -53,10 +51,7 @@ def show(source: Source, id: str, scope: str | None = None, **options: Unpack[Op
         if rows.is_empty():
             first = result.exchanges["id"].unique(maintain_order=True).head(5)
             raise RetrolintError(f"'{source}' has no exchange with the id '{id}'. Its ids begin: {', '.join(first)}.")
-        if scope is not None and scope not in rows["scope"]:
-            known = rows["scope"].drop_nulls().unique(maintain_order=True).to_list()
-            raise RetrolintError(f"--scope: '{id}' has no scope '{scope}'.{choices(scope, known)}")
-        rows = rows if scope is None else rows.filter(pl.col("scope") == scope)
+        rows = in_scope(rows, id, scope)
         return Item(result.details(rows, with_bodies=True), workspace.ruleset)
 
 

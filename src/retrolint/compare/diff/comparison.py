@@ -20,8 +20,8 @@ from retrolint.compare.diff.sides import Stored, load_sides
 from retrolint.compare.diff.values import load_values
 from retrolint.compare.diff.verdict import decide, with_outcomes
 from retrolint.compare.diff.views import add_requests, brief_pairs
+from retrolint.compare.one_item import in_scope
 from retrolint.model.errors import RetrolintError
-from retrolint.model.toml import choices
 
 _EXAMPLES = 20
 _NAMES_KEPT = 100
@@ -101,10 +101,7 @@ class Comparer:
                     raise RetrolintError(f"--show: '{id}' is in {_name(side)}, and has no partner in the other run.")
             first = self._pairs["id"].unique(maintain_order=True).head(5)
             raise RetrolintError(f"--show: no pair has the id '{id}'. The ids begin: {', '.join(first)}.")
-        if scope is not None and scope not in rows["scope"]:
-            known = rows["scope"].drop_nulls().unique(maintain_order=True).to_list()
-            raise RetrolintError(f"--scope: '{id}' has no scope '{scope}'.{choices(scope, known)}")
-        rows = rows if scope is None else rows.filter(pl.col("scope") == scope)
+        rows = in_scope(rows, id, scope)
         pairs = brief_pairs(a, b, rows, (self._values.a, self._values.b))
         for one, row in zip(pairs, rows.iter_slices(1), strict=True):
             add_requests(a, b, one, row, self._leaves)

@@ -26,15 +26,16 @@ PARTS = list(dict.fromkeys(PART_OF_ROLE.values()))
 _JSON_ROLES = ["tools", "tool-call", "tool"]
 _TEXTS_AT_ONCE = 20_000
 
+# A hash of what came back, over a row of `records` and `results`. It is null where there is nothing to compare.
+REPLY = f"""CASE WHEN outcome = 'error' THEN NULL
+                 WHEN {RETRIEVES} THEN hash([(c.hash, c.id) FOR c IN contexts])
+                 WHEN outcome != 'not-stored' THEN md5_number_lower(concat(answer, tool_calls)) END"""
 _ROWS = f"""
     SELECT run_id, position, id, has_id, scope, repeat, outcome, answerable, model, revision, fingerprint,
            params::VARCHAR AS params, stamp::VARCHAR AS stamp, if(len(expected) > 0, hash(expected), NULL) AS gold,
            request_sha256 AS sha256, request_size AS size, request_wire AS wire, hash(request) AS remainder,
            json_array_length(earlier_calls) > 0 AS in_tool_loop,
-           {MEDIA} AS media,
-           CASE WHEN outcome = 'error' THEN NULL
-                WHEN {RETRIEVES} THEN hash([(c.hash, c.id) FOR c IN contexts])
-                WHEN outcome != 'not-stored' THEN md5_number_lower(concat(answer, tool_calls)) END AS reply
+           {MEDIA} AS media, {REPLY} AS reply
     FROM records JOIN results USING (run_id, position) WHERE run_id IN $runs"""
 _TEXTS = f"""
     SELECT run_id, position, rank, c.role, c.hash, c.chars, if(c.role = 'tool-call', c.title, NULL) AS tool

@@ -5,6 +5,7 @@ import xxhash
 
 from retrolint.auditing.prompts import as_sent, prompt_texts
 from retrolint.compare.diff.canonical import Volatile, split_params
+from retrolint.compare.diff.sides import REPLY
 from retrolint.store.configurations import INPUT, INSTRUCTIONS, MEDIA, RETRIEVES, SEED, SETTINGS
 from retrolint.store.database import Store
 from retrolint.store.loading import load_exchanges
@@ -14,10 +15,7 @@ _CELLS = f"""
 SELECT run_id, position, id, has_id, scope, repeat, outcome, model, revision, question_hash, context_chars,
        {SETTINGS} AS settings, {SEED} AS seed, {INSTRUCTIONS} AS instructions, {MEDIA} AS media,
        if({RETRIEVES}, hash(question_hash), {INPUT}) AS input, answerable,
-       len([c FOR c IN contexts IF c.role IN ('assistant', 'tool-call')]) AS own_turns,
-       CASE WHEN outcome = 'error' THEN NULL
-            WHEN {RETRIEVES} THEN hash([(c.hash, c.id) FOR c IN contexts])
-            WHEN outcome != 'not-stored' THEN hash(answer, tool_calls) END AS answer
+       len([c FOR c IN contexts IF c.role IN ('assistant', 'tool-call')]) AS own_turns, {REPLY} AS answer
 FROM records JOIN results USING (run_id, position) WHERE run_id = $run ORDER BY position"""
 _PROBES = 8
 _FEWEST_USES = 3
