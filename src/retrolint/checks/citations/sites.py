@@ -73,7 +73,7 @@ class Sites:
         if listed := self._hosts.get(page):
             kind, host, names = listed
             if kind == "wiki-farms":
-                wiki = page.host.removesuffix(host).rstrip(".").rpartition(".")[2]
+                wiki = page.host.removesuffix(host).rstrip(".").removesuffix(".wiki").rpartition(".")[2]
                 return self._on_a_farm(host, wiki or page.path.strip("/").partition("/")[0], titled)
             own = _site_name(host)
             return Site(kind, f"{host} is on the list '{kind}'.", (*names, own, *self._aliases(own, *names)))

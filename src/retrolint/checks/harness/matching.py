@@ -28,6 +28,7 @@ RIGHT: tuple[Verdict, ...] = ("identical", "formatting", "stated", "mentioned")
 
 _OPENING = re.compile(r"\W{0,3}?(\(?[A-J]\)|[A-J](?=[.:]\s)|(?i:yes|no|true|false)(?=\**(?:[,.!;:\n]|\s[-–—])))")
 _WITH_UNIT = re.compile(r"([-$€£]?[\d.,]*\d) (?!hundred|thousand|[mb]illion|dozen)[a-z]+")
+_LEAD_IN = re.compile(r"[Tt]he |[a-z] ?= ?")  # "the Nile", "x = 5"
 _QUESTION_CHARS = 1200
 _LONGEST_SHORT_GOLD = 6
 _LONGEST_COMPARED = 20_000
@@ -98,6 +99,8 @@ def _of_value(answer: str, gold: str, question: str) -> Verdict | None:
     if truth(gold) is not None and truth(answer) == truth(gold):
         return "mentioned"
     if quantity(gold) and (counted := _WITH_UNIT.fullmatch(answer)) and difference(counted[1], gold):
+        return "stated"
+    if (lead := _LEAD_IN.match(answer)) and answer not in question and difference(answer[lead.end() :], gold):
         return "stated"
     offered = options(question)
     ours, theirs = (_label(text, offered) for text in (answer, gold))

@@ -9,6 +9,7 @@ from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Finding
 
 _LAST_WORDS = re.compile(r"\S+(?:[ \t]+\S+){0,2}\Z")
+_A_LABEL = re.compile(r"[\W_]{0,8}[\w-]+(?:\s*\Z|[ \t]*[^\w '’-])")  # one word, perhaps with an explanation begun
 _FENCE = re.compile(r"^[ \t]*```|```[ \t]*$", re.MULTILINE)
 
 
@@ -31,7 +32,7 @@ class Truncated(Check[TruncatedOptions]):
         if exchange.finish_reason == "length":
             if not isinstance(limit := exchange.params.get("max_tokens"), int):
                 return "Cut off by the output limit."
-            deliberate = limit <= self.options.deliberate_limit and answer.strip()
+            deliberate = limit <= self.options.deliberate_limit and _A_LABEL.match(answer)
             return None if deliberate else f"Cut off by the output limit of {limit:,} tokens."
         if exchange.finish_reason is None and _ends_inside_code(answer) and not exchange.params.get("stop"):
             return "Ends inside a code block. The log gives no finish reason."

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from retrolint.text.languages import language
 from retrolint.text.numbers import numbers
 
-_PLAIN = str.maketrans("'‘’“”„`−–‐‑", '"""""""----')
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # not all of NFKC, which turns 2³ into 23
+_PLAIN = _FULL_WIDTH | str.maketrans("'‘’“”„`−–‐‑", '"""""""----')
 _TOKEN = re.compile(r"\d+(?:\.\d+)*|[^\W\d]+|\S")
 _NUMBER = re.compile(
     r"(?P<sign>[-+]?)(?P<currency>[$€£¥]?) ?(?P<digits>-?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)?|\.\d+)"

@@ -16,6 +16,7 @@ _CLAIM = re.compile(
       | \b(?:confirmed|checked|tested|computed|calculated)\ (?:(?:it|this)\ )?
         (?:by\ (?:running|executing|execution|code)|(?:with|in|using)\ (?:code|python|a\ script))
       | \b(?:tests?|checks?|assertions?)\ (?:all\ )?(?:pass(?:ed|es)?|are\ passing)\b
+      | \btested\ and\ (?:working|works|passing|confirmed|correct)\b
       | \bexecution\ (?:succeeded|confirm(?:s|ed)|was\ successful)\b
       | (?<=[✓✔✅☑]\ )(?:tested|checked|confirmed|passed|executed)\b )"""
 )

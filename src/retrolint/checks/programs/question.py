@@ -23,7 +23,10 @@ _SUM = re.compile(
 )
 _EXAMPLE = re.compile(r"(?i)\b(?:for (?:example|instance)|e\.g\.|such as|example:)(?:[^.\n]|\.(?=\S))*+")
 _TURN = re.compile(r"(?m)^(?:Q|Question|Problem|Input):")
-_LETTER = re.compile(r"(?i)\b(?:letter ['\"‘“]?([a-z])\b|how many ['\"‘“]?([a-z])['\"’”]{0,2}s\b(?<! is))")
+_LETTER = re.compile(
+    r"(?i)\b(?:letter ['\"‘“]?([a-z])\b"
+    r"|(?:how many|number of|count(?: all)?(?: the)?) ['\"‘“]?([a-z])['\"’”]{0,2}s\b(?<! is)(?<!count as)(?<! us))"
+)
 
 
 class Listing(NamedTuple):

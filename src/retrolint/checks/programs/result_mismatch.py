@@ -10,6 +10,7 @@ from retrolint.checks.fences import blanked
 from retrolint.checks.patterns import compiled
 from retrolint.checks.programs.executions import behind_the_answer, executions
 from retrolint.checks.programs.printed import Text, same_day, spaced_lists
+from retrolint.checks.programs.restating import echoes, other_choice, padded_list
 from retrolint.model.finding import Finding
 from retrolint.text.folding import key
 from retrolint.text.languages import language_of
@@ -87,6 +88,9 @@ class _Reading:
 
     def judge(self, lines: list[str]) -> _Verdict:
         """One line that the answer keeps is enough, as the others may be working, unless it contradicts another."""
+        texts = lines[-1], self._answer.text, self._question.text
+        if len(lines) == 1 and (instead := padded_list(*texts) or other_choice(*texts)):
+            return _Verdict(False, instead, changed=True)
         printed = [Text(line, self._language) for line in lines]
         verdicts = [verdict for line in printed if (verdict := self._line(line))]
         figures = [(figure, line.text) for line in printed for figure in line.figures(self._language)]
@@ -163,6 +167,9 @@ class _Reading:
 
     def _figures(self, figures: list[Number], source: str) -> _Verdict | None:
         places = [[number.start for number in self._answer.says(figure, source)] for figure in figures]
+        if len(figures) == 1 and abs(figures[0].value) in self._asked:
+            echoed = echoes(self._answer.text, self._question.text)
+            places = [[place for place in places[0] if not any(start <= place < end for start, end in echoed)]]
         if len(figures) == 1 and figures[0].value == 0 and self._answer.says_nothing():
             return _Verdict(True)
         return self._items(places)
