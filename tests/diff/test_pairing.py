@@ -125,3 +125,10 @@ def test_a_drifted_repeat_does_not_hide_behind_a_sound_one(cli, write_log):
     result = cli("diff", write_log(quiz(temperature=0)), "new", "--format", "json").json
     assert (result["verdict"], list(fields(result))) == ("config-drift", ["temperature"])
     assert "10 further repeats" in result["sentence"]
+
+
+def test_one_cached_response_does_not_make_provider_ids_pair(diff):
+    def logged(run):
+        return [record | {"id": f"chatcmpl-{run if n else 'cached'}{n:020}"} for n, record in enumerate(quiz())]
+
+    assert diff(logged("a"), logged("b"))["requests"]["paired_by"] == {"id": 1, "request": 9}

@@ -171,3 +171,11 @@ def test_leaks_that_are_new_and_gone(diff):
     after = [rag("who", context, "It was designed by Roebling."), rag("when", context, "It opened in 1887.")]
     leaks = diff(before, after)["leaks"]
     assert [[leak["id"] for leak in leaks[kind]] for kind in ("first_new", "first_gone")] == [["when"], ["who"]]
+
+
+def test_an_error_message_stored_as_the_answer_is_not_scored(diff):
+    outage = [{"answer": "Error: connection refused", "score": 0, "response": None}] * 12 + [{}] * 8
+    result = diff(
+        graded([1] * 20), [record | failure for record, failure in zip(graded([1] * 20), outage, strict=True)]
+    )
+    assert (result["verdict"], result["b"]["errors"], result["measures"]["score"]["paired"]["n"]) == ("noise", 12, 8)

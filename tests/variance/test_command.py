@@ -280,3 +280,9 @@ def test_reworded_prompts_without_ids_are_another_configuration(variance):
     result = variance(*(without("id", records) for records in (run(0), run(1), *reworded)))
     assert (groups(result), result["missing"]) == ([0, 0, 1, 1], 0)
     assert result["measures"]["score"]["shares"]["configuration"] > 0.9
+
+
+def test_one_cached_response_does_not_make_provider_ids_pair(variance):
+    runs = [[r | {"id": f"chatcmpl-{k if n else 'cached'}{n:020}"} for n, r in enumerate(run(k))] for k in range(2)]
+    result = variance(*runs)
+    assert (result["items"], result["missing"]) == (40, 0)

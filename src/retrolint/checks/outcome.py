@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from retrolint.checks.harness.failures import is_error_text
 from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Outcome
 from retrolint.model.settings import Settings
@@ -23,7 +24,7 @@ class Outcomes:
         self._keys = [b" %s " % key(phrase) for phrase in self._phrases if key(phrase)]
 
     def of(self, exchange: Exchange) -> Outcome:
-        if exchange.error:
+        if exchange.error or is_error_text(exchange):
             return "error"
         answer = (exchange.answer or "").strip()
         if not answer:

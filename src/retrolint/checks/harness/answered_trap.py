@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Check, Options
-from retrolint.checks.harness.failures import is_error_text
 from retrolint.checks.harness.matching import RIGHT, match
 from retrolint.model.finding import Finding
 from retrolint.text.sentences import sentences
@@ -23,7 +22,7 @@ _OPENING_CHARS = 400
 def fell_for_trap(analysis: Analysis) -> bool:
     """To deny the question's premise is as right as to abstain."""
     exchange = analysis.exchange
-    if exchange.answerable is not False or analysis.outcome != "answered" or is_error_text(exchange):
+    if exchange.answerable is not False or analysis.outcome != "answered":
         return False
     if _DENIES_PREMISE.search(analysis.answer, 0, _OPENING_CHARS):
         return False

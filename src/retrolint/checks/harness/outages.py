@@ -8,8 +8,7 @@ import polars as pl
 from retrolint.checks.harness.failures import cause_of
 from retrolint.checks.run_view import RunView
 
-FAILED = """(outcome = 'error' OR position IN (
-    SELECT position FROM flags WHERE run_id = $run_id AND rule = 'harness/transport-error' AND position IS NOT NULL))"""
+FAILED = "outcome = 'error'"
 
 _LEAST_IN_A_ROW = 3
 _LONGEST_GAP = 2  # calls that were under way, or went to another server

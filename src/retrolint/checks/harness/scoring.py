@@ -9,7 +9,6 @@ from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Check, Options, PackLogic
 from retrolint.checks.harness import section
 from retrolint.checks.harness.answered_trap import fell_for_trap
-from retrolint.checks.harness.failures import is_error_text
 from retrolint.checks.harness.grades import find_grade
 from retrolint.checks.harness.ledger import load_ledger
 from retrolint.checks.harness.matching import RIGHT, can_be_graded, match
@@ -77,7 +76,7 @@ class Scoring(PackLogic[ScoringOptions]):
 def _is_right(analysis: Analysis) -> bool | None:
     """None where the matcher cannot tell."""
     exchange = analysis.exchange
-    if analysis.outcome in ("error", "tool-call") or is_error_text(exchange):
+    if analysis.outcome in ("error", "tool-call"):
         return None
     if exchange.answerable is False:
         return not analysis.part(fell_for_trap)

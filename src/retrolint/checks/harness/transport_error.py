@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Check, Options
-from retrolint.checks.harness.failures import cause_of, is_error_text
+from retrolint.checks.harness.failures import cause_of
 from retrolint.checks.harness.grades import is_grade_name
 from retrolint.checks.harness.outages import find_outages
 from retrolint.checks.quoting import shortened
@@ -24,7 +24,7 @@ class TransportError(Check[Options]):
                 severity="error" if graded else "warning",
                 details=[f"The error is: {shortened(exchange.error)}"],
             )
-        elif is_error_text(exchange):
+        elif analysis.outcome == "error":
             message = f"An error message is stored as the answer: {cause_of(analysis.answer)}."
             yield self.finding(message, analysis.answer, (0, min(len(analysis.answer), 200)), "warning")
 

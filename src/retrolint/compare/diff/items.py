@@ -19,6 +19,11 @@ class Pairing:
     members_b: pl.DataFrame
 
 
+def provider_made() -> pl.Expr:
+    """An id that names a call, and no item. It recurs only where a cache gave the same response again."""
+    return pl.col("id").str.contains(r"^(?:chatcmpl-|cmpl-|gen-|msg_|resp_)[\w-]{16,}$")
+
+
 def question_tells() -> pl.Expr:
     """A question such as "Summarise this" comes with many contexts, and so names no item."""
     return (pl.col("question") != 0) & (pl.col("asked").min() == pl.col("asked").max()).over("question", "scope")

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from retrolint.compare.diff.items import Pairing, assemble, question_tells
+from retrolint.compare.diff.items import Pairing, assemble, provider_made, question_tells
 from retrolint.compare.diff.result import Method
 from retrolint.compare.diff.sides import Stored
 from retrolint.compare.diff.similarity import most_similar
@@ -43,7 +43,7 @@ def pair(a: Stored, b: Stored) -> Pairing:
     scope = ["scope"] if all(side.rows["scope"].is_not_null().any() for side in (a, b)) else []
     matcher = _Matcher(a.rows.select(_KEYS), b.rows.select(_KEYS))
     _match_ids(matcher, a, b, scope)
-    ids_work = len(matcher.found) > 1
+    ids_work = not a.rows.select("id")[pl.concat(matcher.found)["row_a"]].filter(~provider_made()).is_empty()
     if ids_work:  # then an id that only one side has is an item that only one side has
         known = pl.col("has_id").any()
         if matcher.a.select(known).item() and matcher.b.select(known).item():

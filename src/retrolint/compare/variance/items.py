@@ -2,14 +2,16 @@
 
 import polars as pl
 
+from retrolint.compare.diff.items import provider_made
 from retrolint.store.runs import Run
 
 
 def identify_items(cells: pl.DataFrame) -> tuple[pl.DataFrame, str]:
     """Numbers each id (`cluster`) and each id with its scope (`item`). Also says what paired them."""
-    own = cells.filter("has_id")
+    named = pl.col("has_id") & ~(provider_made() & (pl.col("context_chars") > 0))
+    own = cells.filter(named)
     # Ids that never recur were made up for each call, whatever the log calls them.
-    by_id = pl.col("has_id") & own.select("id", "scope").is_duplicated().any()
+    by_id = named & own.select("id", "scope").is_duplicated().any()
     rest = cells.filter(~by_id, ~pl.col("failed"))
     inputs = rest.group_by("run", "scope", "question_hash", "setup").agg(pl.col("input").n_unique())["input"]
     fallback = _best_key(rest, ambiguous=bool((inputs > 1).any()))
