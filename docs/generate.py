@@ -13,7 +13,7 @@ NOTICE = "<!-- Written by `make docs`. Change the source, not this page. -->"
 
 
 def commands() -> str:
-    root = click.Context(main, info_name="retrolint", terminal_width=100, max_content_width=100)
+    root = click.Context(main, info_name="retrolint", terminal_width=100, **main.context_settings)
     parts = ["# Commands", NOTICE, f"```text\n{main.get_help(root)}\n```"]
     for name, command in main.commands.items():
         usage = command.get_help(click.Context(command, root, name))

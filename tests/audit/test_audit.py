@@ -218,3 +218,8 @@ def test_a_users_pack_can_declare_a_measure(audit):
 
 def test_a_measure_that_counts_no_rule_is_refused(cli):
     assert "pack.toml:1: the measure 'shed_rate' needs `rules`" in cli("rules", "--rules", own_pack(""), status=2).err
+
+
+def test_an_unknown_rule_on_the_command_line_is_not_blamed_on_the_settings(cli, write_log):
+    error = cli("audit", write_log([CLEAN]), "--ignore", "grounding/dence", status=2).err
+    assert error.startswith("error: --select or --ignore: no rule or pack is named 'grounding/dence'. Did you mean")

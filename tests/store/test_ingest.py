@@ -1,5 +1,6 @@
 import json
 import stat
+import sys
 from pathlib import Path
 
 import duckdb
@@ -174,3 +175,12 @@ def test_sql_only_reads_and_only_the_store(cli, write_log, query):
     cli("ingest", write_log(calls(1)))
     assert cli("sql", query, status=2).err.startswith("error: ")
     assert len(exported(cli, "run")) == 1
+
+
+def test_sql_gives_intervals_as_text(cli):
+    assert cli("sql", "SELECT INTERVAL 2 DAY AS age, 1 AS n", "--format", "json").json == [{"age": "2 days", "n": 1}]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_file_name_that_is_not_text_gives_a_message(cli, write_log):
+    assert "Rename it" in cli("ingest", write_log(calls(1), "caf\udce9.jsonl"), status=2).err

@@ -63,7 +63,7 @@ def test_the_text_marks_the_change(cli, history):
 
 def test_a_stamp_answers_the_findings_about_a_run(audit):
     def notes(*args):
-        return {finding["rule"] for finding in audit(run(), *args)["runs"][0]["findings"]}
+        return {finding["rule"] for finding in audit(run(temperature=1), *args)["runs"][0]["findings"]}
 
     ours = {"reproducibility/unseeded", "reproducibility/unpinned"}
     assert ours <= notes()

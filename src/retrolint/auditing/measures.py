@@ -5,8 +5,10 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import polars as pl
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from retrolint.checks.base import PackLogic
 from retrolint.checks.rules import MeasureSpec
@@ -98,20 +100,26 @@ def measure(values: pl.Series, items: pl.Series | None = None) -> Measure:
     Values of one item (its scopes and repeats) are not independent, so the SE is clustered by `items`. With one value
     an item, that is the usual standard deviation over the root of n.
     """
-    present = values.is_not_null()
-    values = values.filter(present).cast(pl.Float64)
+    return measure_each([values], items)[values.name]
+
+
+def measure_each(columns: list[pl.Series], items: pl.Series | None = None) -> dict[str, Measure]:
+    codes = None if items is None else items.rank("dense").fill_null(0).to_numpy()
+    return {column.name: _measure(column.to_numpy().astype(float), codes) for column in columns}
+
+
+def _measure(values: NDArray[np.float64], items: NDArray[np.int64] | None) -> Measure:
+    present = ~np.isnan(values)
+    values, items = values[present], np.flatnonzero(present) if items is None else items[present]
     if not (n := len(values)):
         return Measure()
-    mean = _tidy(float(values.sum()) / n)
-    deviations = values - mean
-    if items is not None:
-        frame = pl.DataFrame({"item": items.filter(present), "deviation": deviations})
-        deviations = frame.group_by("item", maintain_order=True).sum()["deviation"]
-    if (clusters := len(deviations)) < 2:
+    mean = _tidy(values.mean())
+    if (clusters := int(np.count_nonzero(np.bincount(items)))) < 2:
         return Measure(mean, n=n)
-    se = _tidy(math.sqrt(float((deviations**2).sum()) * clusters / (clusters - 1)) / n)
+    deviations = np.bincount(items, weights=values - mean)
+    se = _tidy(math.sqrt(np.square(deviations).sum() * clusters / (clusters - 1)) / n)
     low, high = mean - _Z_95 * se, mean + _Z_95 * se
-    if values.is_in([0.0, 1.0]).all():
+    if ((values == 0) | (values == 1)).all():
         low, high = _wilson(mean, min(n, mean * (1 - mean) / se**2 + 1) if se else clusters)
     return Measure(mean, se, n, _tidy(mean - se), (_tidy(low), _tidy(high)))
 

@@ -93,7 +93,9 @@ def _reading(log: Log, source: str, options: ReadOptions, name: str | None = Non
     labels = [Path(options.labels).resolve()] if options.labels else []
     digest, size = xxhash.xxh3_128(), 0
     for path in [*log.files, *labels]:
-        digest.update(path.name.encode(errors="replace"))
+        if (readable := str(path).encode(errors="replace").decode()) != str(path):
+            raise RetrolintError(f"{readable}: the file's name is not valid UTF-8. Rename it.")
+        digest.update(path.name.encode())
         with path.open("rb") as file:
             while block := file.read(1 << 20):
                 digest.update(block)

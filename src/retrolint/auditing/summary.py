@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 from msgspec import Struct
 
-from retrolint.auditing.measures import Direction, Measure, Values, measure
+from retrolint.auditing.measures import Direction, Measure, Values, measure_each
 from retrolint.checks.ruleset import Ruleset
 from retrolint.model.finding import SEVERITIES, Finding, Severity
 
@@ -99,7 +99,7 @@ def summarise(
 
 def _measures(table: pl.DataFrame, names: Iterable[str]) -> dict[str, Measure]:
     items = None if table["id"].n_unique() == len(table) else table["id"]
-    return {name: measure(table[name], items) for name in names}
+    return measure_each([table[name] for name in names], items)
 
 
 def _counts(column: pl.Series) -> dict[str, int]:

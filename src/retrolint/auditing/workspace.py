@@ -110,10 +110,11 @@ class Workspace:
         return run_ids
 
     def _report(self, result: Ingested) -> None:
+        log_name = result.runs[0].name.removesuffix(f"/{result.runs[0].part}") + ": " if result.runs else ""
         for note in result.notes:
-            _log.info("%s%s", f"{result.runs[0].name}: " if result.runs else "", note)
-        if result.skipped and result.runs:
-            _log.info("%s: skipped %d entries that are not model calls", result.runs[0].name, result.skipped)
+            _log.info("%s%s", log_name, note)
+        if result.skipped:
+            _log.info("%sskipped %d entries that are not model calls", log_name, result.skipped)
         self.added |= result.added
         if not set(result.problems) <= set(self.problems):  # the runs of one log share its problems
             self.problems += result.problems

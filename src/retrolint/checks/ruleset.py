@@ -12,6 +12,7 @@ import xxhash
 
 from retrolint.checks.base import Check, PackLogic
 from retrolint.checks.rules import PACK_FILE, MeasureSpec, Pack, Rule, load_packs
+from retrolint.model.errors import RetrolintError
 from retrolint.model.finding import SEVERITIES
 from retrolint.model.settings import SETTINGS_FILE, Settings
 from retrolint.model.toml import choices, convert, error_at
@@ -70,7 +71,10 @@ class Ruleset:
         unknown += [(name, packs) for name in settings.packs if name not in packs]
         unknown += [(name, rules) for name in settings.rules if name not in rules]
         for name, known in unknown:
-            raise error_at(SETTINGS_FILE, name, f"no rule or pack is named '{name}'.{choices(name, known)}")
+            message = f"no rule or pack is named '{name}'.{choices(name, known)}"
+            if SETTINGS_FILE.is_file() and name in SETTINGS_FILE.read_text("utf-8-sig"):
+                raise error_at(SETTINGS_FILE, name, message)
+            raise RetrolintError(f"--select or --ignore: {message}")
 
     def _check(self, rule: Rule) -> Check[Any]:
         kind = _find_class(rule.spec.kind, Check)

@@ -46,7 +46,9 @@ def grounding(summary: RunSummary) -> str:
         counted(answered, "answer") if summary.checked == answered else f"{summary.checked:,} of {answered:,} answers"
     )
     suspects = f"{summary.suspects:,} {'is' if summary.suspects == 1 else 'are'}" if summary.suspects else "none is"
-    return f"{share} checked against the context; {suspects} suspect."
+    flagged = any(count.rule.startswith("grounding/") and count.severity != "note" for count in summary.rules)
+    caveat = " as a whole, but there are findings to read" if flagged and not summary.suspects else ""
+    return f"{share} checked against the context; {suspects} suspect{caveat}."
 
 
 def floor(gate: Floor) -> str:

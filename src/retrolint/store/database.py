@@ -35,6 +35,14 @@ class _ArrowStream:
         return self.frame.__arrow_c_stream__(requested_schema)
 
 
+def _readable(result: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    """With the types that Polars lacks as text."""
+    kinds = zip(result.columns, map(str, result.types), strict=True)
+    names = [name.replace('"', '""') for name, kind in kinds if "INTERVAL" in kind or "UNION(" in kind]
+    casts = ", ".join(f'"{name}"::VARCHAR AS "{name}"' for name in names)
+    return result.select(f"* REPLACE ({casts})") if names else result
+
+
 class Store:
     """DuckDB admits one process at a time, so the file is held only within `opened`, or for a single call."""
 
@@ -107,7 +115,7 @@ class Store:
                 ]:
                     raise QueryError("Give a single query that only reads, such as a SELECT.")
                 # Running it to the end here raises DuckDB's own errors; Polars would blur those of a stream.
-                return pl.DataFrame(connection.sql(sql).materialize())
+                return pl.DataFrame(_readable(connection.sql(sql).materialize()))
             except duckdb.InterruptException as error:
                 raise QueryError(f"The query was stopped after {seconds} s.") from error
             except (duckdb.Error, pl.exceptions.PolarsError) as error:
