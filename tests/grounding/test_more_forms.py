@@ -126,3 +126,44 @@ Il vient de France. => C'est un Français.
 """)
 def test_names(row):
     assert_flags(row, "entity", "number", "garbled")
+
+
+@rows("""
+It sailed on April 10, late. => It sailed for «10» years.
+Two of them left. => They left for «two» years.
+This one was weak. => It was weak for «a decade».
+Lane, 27, left. => The 27-year-old left.
+It takes one to two years. => It takes one year or more.
+He joined the club. => He joined for «one» year.
+He joined for a year. => He joined for one year.
+He hopes to return. => He hopes to return one day.
+The mill is shut. => The mill has been shut for «a century».
+Four boats sank. => Only «one» boat sank.
+Four boats sailed, and a boat sank. => One boat sank.
+Three reactors failed. => They sent the «third» robot.
+He scored again. => He scored a «third» goal.
+Sales rose 33%. => Sales were a third higher.
+Check the valve. => You need to first check the valve.
+She has now won three titles. => It is her third title.
+He served in 1914-18. => He served from 1914 to 1918.
+It opened on 2003-11-05. => It opened in «2011».
+Llegaron tres barcos. => Llegaron «ocho» barcos.
+Drei Boote kamen. => «Acht» Boote kamen.
+""")
+def test_a_number_is_read_with_what_it_counts(row):
+    assert_flags(row, "number")
+
+
+@rows("""
+Это Павел. => Это дом Павла.
+Это дом Льва. => Это Лев.
+Лев Толстой жил в Ясной Поляне. => Это дом Льва Толстого.
+Это Египет. => Это в Египте.
+Это Россия. => Это флаг Российской державы.
+Это Павел. => Это дом «Петра».
+Le train part de Brest à midi. => Ensuite, départ à midi.
+La lettre est ancienne. => «Flaubert» a écrit la lettre.
+La lettre est ancienne. => «Paris» est dans la lettre.
+""")
+def test_names_in_short_answers_of_other_languages(row):
+    assert_flags(row, "entity")

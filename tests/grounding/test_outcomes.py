@@ -27,6 +27,9 @@ The answer is not in the excerpts.
 No relevant information was found.
 I can't help with that request.
 I'm not sure.
+That isn't mentioned.
+The builder is not specified.
+It's unclear from the passages who built it.
 I cannot answer that. The passages provide information about lamps, but they do not mention a builder.
 Das geht aus dem Text nicht hervor.
 Ich weiß es nicht.
@@ -75,6 +78,14 @@ def unchecked(system, question):
         ("", "Context: The keeper lit the lamp at dusk.\nQuestion: Who lit it?"),
         ("", "<document>The keeper lit the lamp at dusk.</document> Who lit it?"),
         ("", "Summarize this: The keeper lit the lamp at dusk."),
+        ("", "Summarize: The keeper lit the lamp at dusk and trimmed it at midnight."),
+        ("", "Write a short summary.\n\nThe keeper lit the lamp at dusk and trimmed it at midnight."),
+        ("", "The keeper lit the lamp at dusk.\n\nSummary:"),
+        ("", "The keeper lit the lamp at dusk. According to the passage, who lit it?"),
+        ("", '"The keeper lit the lamp at dusk and trimmed it at midnight."\n\nWho lit it?'),
+        ("", "Facts:\n- The keeper lit the lamp.\nWho lit it?"),
+        ("", "Document 1 (Title: Lamps): The keeper lit the lamp.\nWho lit it?"),
+        ("Do not use outside knowledge. The keeper lit the lamp.", "Who lit it?"),
         ("", 'Describe it. {"tower": "Eddy", "height": 40}'),
         ("", "| tower | height |\n|---|---|\n| Eddy | 40 |\n| Bell | 35 |\nWhich is taller?"),
         ("", "The keeper lit the lamp at dusk and trimmed it at midnight. " * 10 + "Who lit it?"),
@@ -99,6 +110,10 @@ def test_a_prompt_with_source_material_is_checked(system, question):
         ('Reply in this format: {"name": "string", "year": 0}', "Who built the first lighthouse?"),
         ("", "A tower has 40 steps. Each step is 20 cm high. The keeper climbs it twice. How far does he climb?"),
         ("", "Q: Why is the sea salty?\nA: Rivers carry minerals down to the sea.\n\n" * 12 + "Q: Who?\nA:"),
+        ("", "Tell me a story: something with a lighthouse and a storm in it."),
+        ("", "How do I summarize the text of a letter?"),
+        ("", "Summarize the history of lighthouses."),
+        ("You can use these tools:\n- find: {'query': {'type': 'string', 'description': 'Words'}}\n\nPlan.", "Who?"),
         ("", "Write a story about a lighthouse keeper in the style of Dickens."),
         ("", "Where does the information in a data warehouse come from? Is it only in tables?"),
         ("", "Fix this:\n```python\nlamp = {'lit': True, 'oil': 3}\n```"),
@@ -106,3 +121,11 @@ def test_a_prompt_with_source_material_is_checked(system, question):
 )
 def test_plain_chat_is_unchecked(system, question):
     assert unchecked(system, question) == "no source material to check against"
+
+
+@pytest.mark.parametrize(("question", "warned"), [("Write a poem about the weather.", False), ("Is it wet?", True)])
+def test_new_words_are_no_warning_where_the_user_asked_for_them(question, warned):
+    answer = "Silver needles stitch the meadow, puddles swallow lanterns, and sparrows shiver under dripping eaves."
+    result = checker().check(Exchange(contexts=[Context("rain", "tool")], question=question, answer=answer))
+    assert {finding.severity for finding in result.findings} == {"warning" if warned else "note"}
+    assert result.suspect is warned

@@ -18,6 +18,7 @@ from retrolint.text.folding import ENCODING, fold, key, words
 
 WORD_LISTS = RULES / "grounding" / "words"
 CODES = ("en", "de", "es", "fr", "ru")
+_FEW_WORDS = 80  # characters
 _ALTERNATIVES = re.compile(r"(\S*)\((\S*)\)")
 _PATTERN_LETTERS = re.compile(r"[^\x00-\x7f]+")
 
@@ -110,6 +111,32 @@ def detect(folded: bytes) -> str | None:
     ranked = [(votes[code] - (code != "en") / 2 - (code not in CODES), code) for code in votes if code != "ru"]
     margin, code = max(ranked, default=(0, ""))
     return code if margin > 0.5 or (margin > 0 and len(vocabulary) < 8) else None
+
+
+def detect_beside(folded: bytes, neighbour: str) -> str | None:
+    """A few words say little, so a language of the text beside them wins if it has as many of them."""
+    code = detect(folded)
+    if len(folded) > _FEW_WORDS or code not in (*CODES, None) or b" the " in b" " + folded:
+        return code
+    own, beside = set(folded.split()), set(fold(neighbour).split())
+    scores = {
+        each: (len(own & commonest), len(beside & commonest), len(own & known), len(beside & known))
+        for each, (commonest, known) in _function_words().items()
+        if each == code or not (own.isdisjoint(known) or beside.isdisjoint(known))
+    }
+    return max(scores, key=lambda each: (scores[each], each == code), default=None)
+
+
+@cache
+def _function_words() -> dict[str, tuple[frozenset[bytes], frozenset[bytes]]]:
+    """For each language, its commonest words, and all that hint at it."""
+    return {
+        tongue.code: (
+            frozenset(forms(word_list("markers")[tongue.code])),
+            tongue.stop_words.union(tongue.values("cardinals"), tongue.words("weekdays")),
+        )
+        for tongue in map(language, CODES)
+    }
 
 
 @cache

@@ -34,8 +34,10 @@ def is_common_word(word: str, tongue: Language) -> bool:
         return False
     if tongue.code == "en":
         return _is_english(folded)
-    if _frequency(word, tongue.code) >= _COMMON:
-        return True
+    if (frequency := _frequency(word, tongue.code)) >= _COMMON:
+        # "Flaubert" is nearly as frequent in English, yet no English word. In German, so are nouns like "Bauer".
+        travels = tongue.code in ("es", "fr") and len(folded) > 4 and not _is_english(folded)
+        return not travels or frequency >= _frequency(word, "en", "large") + 1
     if tongue.code == "ru" and folded.endswith(_RUSSIAN_ENDINGS):
         return True
     if tongue.capitalises_nouns and _is_compound(word.lower(), tongue):

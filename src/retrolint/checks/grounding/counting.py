@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from itertools import islice
 
 from retrolint.checks.grounding.reading import Reading
 from retrolint.text.number import Number
+from retrolint.text.number_words import number_words
 
 _MOST = 12
 _REACH = 6000  # characters of a record, from the key of its list
@@ -19,6 +21,15 @@ def is_a_count(reading: Reading, number: Number) -> bool:
     if number.kind != "cardinal" or number.unit or not 2 <= number.value <= _MOST:
         return False
     return number.value in _listed_in_answer(reading, number) or number.value in _listed_in_source(reading, number)
+
+
+def is_counted_otherwise(reading: Reading, one: Number) -> bool:
+    """ "One" is mostly an article or a pronoun, but "one boat" is a count if the source only has "four boats"."""
+    noun, folded = b"".join(reading.words_after(one.end, 1)), reading.source.folded
+    if not reading.terms.term[noun] or noun in reading.language.words("discourse") or folded.has(noun):
+        return False
+    counts = (folded.bytes[max(at - 12, 0) : at].split()[-1:] for at in islice(folded.starts(noun + b"s "), _MOST))
+    return any(word.isdigit() or word in number_words(reading.language).cardinals for count in counts for word in count)
 
 
 def _listed_in_answer(reading: Reading, number: Number) -> list[int]:

@@ -57,7 +57,8 @@ class Names:
             beginnings = (first.key[:4], first.key[:1] + b" ")
             before = (source.folded.bytes[max(at - 12, 0) : at] for at in source.folded.starts(rest[0].key[:5]))
             return set() if any(b" " + each in text for text in before for each in beginnings) else {first}
-        if any(source.has_capitalised(word.key) or not self._is_common(word) for word in name.words):
+        uninflected = slice(5 if reading.language.code == "ru" else None)
+        if any(source.has_capitalised(word.key[uninflected]) or not self._is_common(word) for word in name.words):
             return set()
         stems = [self._reading.terms.prefix[self._reading.terms.stem[word.key]] for word in name.words[:2]]
         is_together = any(

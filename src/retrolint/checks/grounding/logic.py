@@ -7,7 +7,7 @@ from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Check, Options, PackLogic
 from retrolint.checks.grounding import faithfulness
 from retrolint.checks.grounding.claims import weak_claims
-from retrolint.checks.grounding.material import has_material
+from retrolint.checks.grounding.material import asks_to_invent, has_material
 from retrolint.checks.grounding.reading import Reading
 from retrolint.checks.grounding.risk import SIGNALS, RiskOptions, risk_of, signals
 from retrolint.checks.grounding.sentence import Sentence
@@ -76,15 +76,17 @@ class Grounding(PackLogic[GroundingOptions]):
         """Every suspect gets a finding that explains it, and paraphrase in a sound answer raises no warning."""
         reading, threshold = analysis.part(Reading), self.options.suspect
         result.risk = risk_of(signals(analysis, findings), self.options.risk)
-        if result.risk < threshold:
-            for finding in findings if len(reading.stems) >= self.options.long_answer else ():
+        is_free = bool(findings or result.risk >= threshold) and asks_to_invent(analysis.exchange)
+        if is_free or (result.risk < threshold and len(reading.stems) >= self.options.long_answer):
+            for finding in findings:
                 if finding.rule in _WORDING:
                     finding.severity = "note"
+        if result.risk < threshold:
             return
         result.suspect = any(finding.severity != "note" for finding in findings)
         if result.suspect:
             return
-        weakest = max(analysis.part(weak_claims), key=attrgetter("weakness"), default=None)
+        weakest = None if is_free else max(analysis.part(weak_claims), key=attrgetter("weakness"), default=None)
         for check in checks:
             if (
                 isinstance(check, Sentence)

@@ -13,14 +13,15 @@ _OPENING = 130
 _LEAST_PROSE = 500  # characters of statements; a word problem or a persona has fewer
 _LABELS = (
     "contexts?|passages?|excerpts?|documents?|sources?|articles?|search[ _]results?|snippets?|chunks?|transcript"
-    "|text|data|background|evidence|knowledge|report|story|e-?mail"
+    "|text|data|background|evidence|knowledge|report|story|e-?mail|facts|notes|info|information|faq|docs?"
     "|kontext|auszug|quellen?|dokumente?|contexto|documentos?|fuentes?|texto|contexte|extraits?|texte"
     "|контекст|документы?|отрывок|отрывки|источники?|текст"
 )
 _LABELLED = re.compile(
-    rf"\n[ #*\[<-]{{0,6}}(?:[^\W_]+ ){{0,4}}(?:[^\W_]+_)?(?:{_LABELS})"
-    r"(?:[ _]?#?\d+| [^\n<>]{1,60}(?=>))?\**(?:[:>\]]|\n)[\s*]*\S.{15}"
-    r"|\n\[\d{1,2}\]:? \S.{15}|\n\"{3}\n?[^\n\"]{30}",
+    rf"\n[ #*\[<-]{{0,6}}(?!write |draft |tell |give |generate )(?:[^\W_]+ ){{0,4}}(?:[^\W_]+_)?(?:{_LABELS})"
+    r"(?:[ _]?#?\d+(?: ?\([^\n)]{1,80}\))?| [^\n<>]{1,60}(?=>))?\**(?:[:>\]]|\n)[\s*]*\S.{15}"
+    r"|\n\[\d{1,2}\]:? \S.{15}|\n\"{3}\n?[^\n\"]{30}|\n[\"“][^\n\"”]{40,}[\"”]\n\n\S"
+    r"|\n(?:summary|tl;dr):\s*\Z",
     re.I,
 )
 _FIELD = re.compile(r"""["']: ?["'\d\[{tfnTFN-]""")
@@ -29,6 +30,11 @@ _TABLE_ROW = re.compile(r"\n\|[^\n]+\|(?=\n)|\n[^\n,\t]{1,30}(?:[,\t][^\n,\t ][^
 _QUESTION = re.compile(r"^(?:Q|Question|Problem):", re.M)
 _OPTION = re.compile(r"\(?[A-J][.)] ")
 _CODE = re.compile(r"```(?!json|text|csv|yaml)\w+.*?```", re.S)
+_TOOL_LIST = re.compile(r"(?:these|following|[Aa]vailable) tools:\n+(?:[^\n]+\n)+")
+_ORDER_AND_TEXT = re.compile(
+    r"(?:summari[sz]e|summary|paraphrase|zusammen|résumez?|resumen?|перескажи)\b[^\n:?]{0,60}(?::|\n\n)\s*\S[^\n]{40}",
+    re.I,
+)
 _PASSAGE_ROLES = ("document", "tool")
 
 
@@ -40,6 +46,15 @@ def has_material(exchange: Exchange) -> bool:
         if context.role in ("system", "user"):
             prompts.append(context.text)
     return any(_carries_material(_without_examples(prompt)) for prompt in prompts)
+
+
+def asks_to_invent(exchange: Exchange) -> bool:
+    """Whether tool results only prompt a joke or a poem, whose words are meant to be new."""
+    roles = {context.role for context in exchange.contexts}
+    if "tool" not in roles or "document" in roles:
+        return False
+    request = (exchange.question or "")[: 2 * _OPENING]
+    return bool(language("en").pattern("invention").search(b" %s " % b" ".join(words(request))))
 
 
 def _without_examples(prompt: str) -> str:
@@ -55,7 +70,11 @@ def _carries_material(prompt: str) -> bool:
         return len(prompt) > 5 * _SAMPLE or _carries_material(prompt[-_SAMPLE:]) or _carries_material(prompt[:_SAMPLE])
     if "```" in prompt:
         prompt = _CODE.sub("", prompt)
-    if _opens_with_instruction(prompt[:_OPENING]) or _has_data(prompt) or _LABELLED.search("\n" + prompt):
+    if _opens_with_instruction(prompt[:_OPENING]):
+        return True
+    if " tools:" in prompt:
+        prompt = _TOOL_LIST.sub("", prompt)
+    if _has_data(prompt) or _LABELLED.search("\n" + prompt) or _ORDER_AND_TEXT.search(prompt, 0, 2 * _OPENING):
         return True
     tongue = language_of(prompt[:300])
     return _has_prose(prompt, tongue) or any(_instructs(prompt, each) for each in {tongue, language("en")})

@@ -17,8 +17,10 @@ _DERIVED = re.compile(
     rb"(?:ians?|ans?|(?<=a)ns?|ese|ish|is?|ites?|ers?|ic|ists?|ism|ia|a|e|o|y|s|ische?[nrms]?|ien(?:ne)?s?)$"
 )
 _RUSSIAN_ENDING = re.compile(
-    "(?:ск(?:ий|ая|ое|ие|ого|ой|ом|их|ую|им)|ом|ем|ой|ей|ым|ою|[аяуюеыиьйо])$".encode(ENCODING)
+    "(?:й?ск(?:ий|ая|ое|ие|ого|ой|ом|их|ую|им)|ом|ем|ой|ей|ым|ою|[аяуюеыиьйо])$".encode(ENCODING)
 )
+_FLEETING_VOWEL = re.compile("(?<=..)[ео](?=[клнц]$)|(?<=.)е(?=[вт]$)".encode(ENCODING))  # Павел, Павла
+_SOFT_SIGN = "ь".encode(ENCODING)
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
 _DEMONYM = re.compile(rb"(?:ans?|ese|ish|[^aeiou]is?|ites?|ers?|ic|ists?|ism|isch\w*|ien\w*)$")
 _MID_SENTENCE_STOP = re.compile(r"\.(?:[,;:)]| [a-z\d])")
@@ -63,7 +65,17 @@ def _has_relative(source: Source, word: Word) -> bool:
         is_a_name = words.text[start].isupper() or not is_common_word(other.decode(ENCODING), language)
         if is_a_name and roots & _roots(other, ending) and (ending is _RUSSIAN_ENDING or _are_kin(word.key, other)):
             return True
-    return False
+    return ending is _RUSSIAN_ENDING and _differs_by_a_vowel(source, word.key)
+
+
+def _differs_by_a_vowel(source: Source, name: bytes) -> bool:
+    others = (source.words.word_at(hit + 1) for hit in source.some_hits(b" " + name[:1]))
+    return any(_drops_its_vowel(name, other) or _drops_its_vowel(other, name) for other in set(others))
+
+
+def _drops_its_vowel(name: bytes, inflected: bytes) -> bool:
+    root, dropped = _FLEETING_VOWEL.subn(b"", name)
+    return bool(dropped) and _RUSSIAN_ENDING.sub(b"", inflected).replace(_SOFT_SIGN, b"") == root
 
 
 def _roots(word: bytes, ending: re.Pattern[bytes]) -> set[bytes]:

@@ -6,20 +6,22 @@ import re
 from retrolint.checks.grounding.number_search import candidates, numbers_between
 from retrolint.checks.grounding.rounding import Qualifier, conversion_range, honest_range
 from retrolint.checks.grounding.source import Source
+from retrolint.text.calendar import months
 from retrolint.text.folding import key
 from retrolint.text.number import Number
 from retrolint.text.terms import terms
 from retrolint.text.units import relatives
 
 _REACH = 70  # characters around a number that say what it counts
+_BESIDE = 40
 _COUNTED = re.compile(r"[ -]([^\W\d_]{3,})")
 _LABEL = re.compile(r"(?:\[|\n|^ |(?:passage|document|excerpt|source|chunk) ?#?)$", re.I)
 
 
-def supports_number(source: Source, number: Number, counts_something: bool = False) -> bool:
-    """Whether the source has the same value, however it is written."""
+def supports_number(source: Source, number: Number, counted: bytes = b"") -> bool:
+    """Whether the source has the same value, however it is written. `counted` is the stem of the word after it."""
     for given in candidates(source, number.readings):
-        if _same_value(number, given) and not _counts_another_thing(source, number, given, counts_something):
+        if _same_value(number, given) and not _counts_another_thing(source, number, given, counted):
             return True
     return False
 
@@ -60,19 +62,33 @@ def _units_differ(number: Number, given: Number) -> bool:
     return {number.unit.name, given.unit.name} != {"pound", "sterling"} and not (given.others or number.others)
 
 
-def _counts_another_thing(source: Source, number: Number, given: Number, counts_something: bool) -> bool:
+def _counts_another_thing(source: Source, number: Number, given: Number, counted: bytes) -> bool:
     """ "Three goals" does not give "three years", nor "Passage 3" either."""
     if not 0 < given.value < 100:
         return False
     if given.unit:
-        return counts_something and not number.unit and given.unit.measures in ("time", "share", "money")
+        return bool(counted) and not number.unit and given.unit.measures in ("time", "share", "money")
     text = source.text
     if given.value < 10 and text[given.end] in ":]" and _LABEL.search(text, max(given.start - 10, 0), given.start):
         return True
-    if number.unit and number.unit.measures in ("time", "share") and (match := _COUNTED.match(text, given.end)):
+    if number.kind == "ordinal" and given.kind != "ordinal" and counted and not source.has_records:
+        return counted not in source.terms_around(given.start, given.end, _BESIDE)  # "a third robot", "three reactors"
+    if number.unit is None or number.unit.measures not in ("time", "share"):
+        return False
+    if match := _COUNTED.match(text, given.end):
         word = key(match[1])
-        return bool(terms(source.language).term[word]) and word not in source.language.words("before-units")
-    return False
+        if terms(source.language).term[word]:
+            return word not in source.language.words("before-units")
+    return _is_no_amount(source, given)
+
+
+def _is_no_amount(source: Source, given: Number) -> bool:
+    """The 10 of "April 10" and the "two" of "two of them" give no number of years."""
+    fold = source.folded.bytes
+    before, after = fold[max(given.start - 12, 0) : given.start].split(), fold[given.end : given.end + 12].split()
+    if given.spelled:
+        return after[:1] == [b"of"] or (given.value == 1 and source.language.words("joiners").isdisjoint(after[:1]))
+    return not source.has_records and not months(source.language).keys().isdisjoint(before[-1:] + after[:1])
 
 
 def _shares_topic(source: Source, given: Number, topic: set[bytes]) -> bool:

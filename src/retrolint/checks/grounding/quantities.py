@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from retrolint.checks.grounding import arithmetic
-from retrolint.checks.grounding.counting import is_a_count
+from retrolint.checks.grounding.counting import is_a_count, is_counted_otherwise
 from retrolint.checks.grounding.number_support import supports_number, supports_roughly
 from retrolint.checks.grounding.reading import Reading
 from retrolint.checks.grounding.restated import is_restated
 from retrolint.checks.grounding.rounding import Qualifier
-from retrolint.text.folding import SPACE
+from retrolint.text.folding import SPACE, key
 from retrolint.text.han_numbers import han_numbers
 from retrolint.text.number import Number
-from retrolint.text.number_words import spelled_numbers
+from retrolint.text.number_words import number_words, spelled_numbers
 from retrolint.text.units import spellings
 
 _QUALIFIERS: tuple[Qualifier, ...] = ("about", "above", "below")
@@ -25,6 +25,7 @@ _IDIOM = re.compile(
     rb"|\d+ (?:steps|ways|tips|passages|sources)\b"
 )
 _YEAR_AND_DASH = re.compile(r"(?<=\d{4}[-–/])\d\d\b")
+_COMPARATIVES = frozenset(b"higher lower bigger smaller larger cheaper faster slower longer shorter fewer".split())
 _CALCULATION = 200  # characters on either side of its result
 
 
@@ -33,7 +34,7 @@ def stated_numbers(reading: Reading, digits: list[Number]) -> list[Number]:
     text, folded = reading.text, reading.padded
     found = [number for number in digits if folded[number.start] == SPACE or not text[number.start - 1].isalpha()]
     spelled = spelled_numbers(text, reading.folded, reading.vocabulary, reading.language)
-    claims = [number for number in spelled if _is_a_claim(reading, number)]
+    claims = [number for number in (_as_meant(reading, each) for each in spelled) if _is_a_claim(reading, number)]
     for word in reading.vocabulary & reading.language.words("spans"):  # "a decade"
         starts = [at for at in reading.find_all(b"a " + word) if not text.endswith(("half ", "of "), 0, at)]
         claims += [Number(at, at + 2 + len(word), 1.0, unit=spellings()[word.decode()], spelled=True) for at in starts]
@@ -85,10 +86,23 @@ def _is_in_an_idiom(reading: Reading, number: Number) -> bool:
     return any(match.start() <= number.start < match.end() for match in idioms)
 
 
+def _as_meant(reading: Reading, number: Number) -> Number:
+    """ "A third goal" is no fraction."""
+    if number.kind != "fraction" or number.unit or not reading.folded.startswith(b"a ", number.start):
+        return number
+    rank = number_words(reading.language).ordinals.get(reading.folded[number.start + 2 : number.end])
+    noun = b"".join(reading.words_after(number.end, 1))
+    if rank and reading.terms.term[noun] and reading.text.startswith(" ", number.end) and noun not in _COMPARATIVES:
+        return Number(number.start + 2, number.end, rank, kind="ordinal", spelled=True)
+    return number
+
+
 def _is_a_claim(reading: Reading, number: Number) -> bool:
     text, lists = reading.text, reading.language.words
     if number.kind == "cardinal" and number.value <= 1:
-        return number.unit is not None and text[number.end] == "-"  # "a one-year deal"
+        if number.unit:  # "a one-year deal", but not "one day"
+            return text[number.end] == "-" or number.unit.name in ("week", "month", "year")
+        return number.value == 1 and is_counted_otherwise(reading, number)
     before, after = reading.words_before(number.start, 1), reading.words_after(number.end, 2)
     if not number.unit and not lists("discourse").isdisjoint(after[: 2 if number.value < 6 else 0]):
         return False
@@ -106,9 +120,10 @@ def _is_a_claim(reading: Reading, number: Number) -> bool:
     if number.kind == "ordinal":
         ranks_something = bool(after and text[number.end] in " -" and reading.terms.stem[after[0]])
         is_ranked = bool(before) and before[0] in lists("before-ranks")
+        is_ranked = is_ranked and (number.value, before) != (1, [b"to"])  # "to first check the valve"
         return is_ranked and (number.value > 2 or (ranks_something and after[0] not in reading.language.stop_words))
     if number.kind == "fraction" and number.value < 0.5 and after and reading.terms.term[after[0]] and not number.unit:
-        return False  # "a third goal"
+        return False  # "a quarter final"
     if number.kind == "fraction" and text[number.start : number.end].isalpha():
         return number.value == 0.5 and before not in ([b"first"], [b"second"], [b"in"], [b"the"])
     return True
@@ -121,16 +136,22 @@ def _is_given(reading: Reading, number: Number) -> bool:
         orders = [parts, parts[::-1]] if len(parts) == 2 else [parts]
         return any(source.folded.has(link.join(order)) for order in orders for link in (b" ", b"   ", b" to "))
     following = reading.folded[end + 1 : end + 24].partition(b" ")[0] if text.startswith(" ", end) else b""
-    if supports_number(source, number, counts_something=bool(reading.terms.term[following])):
+    if supports_number(source, number, counted=reading.terms.term[following]):
         return True
-    if number.value == 1 and number.unit and source.words.has(reading.folded[number.start + 2 : end]):
-        return True  # "a decade" for "the decade"
+    if number.value == 1 and number.unit and number.spelled:
+        article = b"a " if text[number.start] in "oO" else b""  # "one year" for "a year"; "a decade" for "the decade"
+        if source.folded.has(article + key(number.unit.name)):
+            return True
     if number.value == 2 and number.spelled and not number.unit:
         return any(map(source.words.has, reading.language.words("pairs")))
     if number.value >= 1e6 and source.words.has(reading.folded[number.start : end] + b"s"):
         return True  # "a multi-billion industry"
     if _YEAR_AND_DASH.match(text, number.start):
         return bool(source.digits.find(b"%02d " % number.value) >= 0)  # the end of "2019-20"
+    if number.is_year and re.search(
+        rf"{number.value // 100:.0f}\d\d[-–/]{number.value % 100:02.0f}(?![\d/-])", source.text
+    ):
+        return True  # 1918 for "1914-18"
     sentence = reading.sentence_terms[reading.sentence_index(number.start)]
     topic = set() if reading.is_translation else reading.stems.intersection(sentence)
     return supports_roughly(source, number, _qualifiers(reading, number), topic)

@@ -8,7 +8,7 @@ from itertools import islice
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.grounding.source import Source, given_text
 from retrolint.text.folding import fold, is_foreign, words
-from retrolint.text.languages import CODES, closest_language, detect, language_of
+from retrolint.text.languages import CODES, closest_language, detect_beside, language_of
 from retrolint.text.markup import prose, without_references
 from retrolint.text.sentences import Span, sentences
 from retrolint.text.terms import terms
@@ -25,7 +25,7 @@ class Reading:
         self._answer = analysis.answer
         self._given = given_text(analysis.exchange)
         text = prose(analysis.answer)
-        self.detected = analysis.settings.language or detect(fold(text[:600]))
+        self.detected = analysis.settings.language or detect_beside(fold(text[:600]), self._given[-400:])
         self.language = closest_language(self.detected) if self.detected else language_of(self._given[-400:])
         self.terms = terms(self.language)
         self.allowed = _allowed(tuple(analysis.settings.allow))
