@@ -3,12 +3,14 @@
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
 from retrolint.model.errors import RetrolintError
@@ -56,7 +58,8 @@ class Workers:
         self._pool = self._pool or loky.ProcessPoolExecutor(
             jobs, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
         )
-        pending: deque[Future[T]] = deque([self._pool.submit(first)])
+        with _interrupts_deferred():  # the first call starts the workers
+            pending: deque[Future[T]] = deque([self._pool.submit(first)])
         try:
             for call in rest:
                 pending.append(self._pool.submit(call))
@@ -66,6 +69,22 @@ class Workers:
                 yield pending.popleft().result()
         except BrokenExecutor as error:
             raise RetrolintError("A worker was killed, perhaps for lack of memory. Try --jobs 1.") from error
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Processes started within the block inherit that, so Ctrl-C cannot make them print a traceback as they boot."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # starting it would lift the block
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start_worker(parent: int) -> None:
