@@ -91,9 +91,7 @@ def repeats(bench: Bench) -> None:
             folder=bench.folder,
         )
         if seed in (0, 9):
-            print(
-                f"| The store after {seed + 1} of 10 repeats of 1,000 long prompts | | {bench.store_megabytes():.1f} MB |"
-            )
+            print(f"| The store after {seed + 1} repeats of 1,000 long prompts | | {bench.store_megabytes():.1f} MB |")
 
 
 def million(bench: Bench) -> None:
