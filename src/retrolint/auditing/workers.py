@@ -89,7 +89,7 @@ def _interrupts_deferred() -> Iterator[None]:
 
 def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    gc.set_threshold(100_000)  # a batch makes many objects and hardly a cycle
+    gc.set_threshold(1_000_000)  # a batch makes many objects and hardly a cycle
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
 

@@ -1,8 +1,7 @@
 """Runs the rules over exchanges."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable
 from typing import Any
 
 import xxhash
@@ -15,10 +14,6 @@ from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Finding, Result
 from retrolint.model.utf8 import utf8
 
-_Case = tuple[Analysis, Result]
-_GROUP_CHARS = 800_000
-_EXCHANGE_CHARS = 5_000  # what an analysis weighs beside its prompt
-
 
 class Checker:
     def __init__(self, ruleset: Ruleset) -> None:
@@ -30,13 +25,10 @@ class Checker:
         self._unchecked = None if any(pack.name == "grounding" for pack in ruleset.active) else "no grounding rule ran"
 
     def check(self, exchange: Exchange) -> Result:
-        return self._check_group([exchange])[0]
+        return self.check_all([exchange])[0]
 
-    def check_all(self, exchanges: Iterable[Exchange]) -> list[Result]:
-        """Each rule sees a few exchanges in a row, which keeps its code and tables in the processor's caches."""
-        return [result for group in _groups(exchanges) for result in self._check_group(group)]
-
-    def _check_group(self, exchanges: list[Exchange]) -> list[Result]:
+    def check_all(self, exchanges: list[Exchange]) -> list[Result]:
+        """Each rule sees the whole batch in turn, which keeps its code and tables in the processor's caches."""
         analyses = [Analysis(exchange, self._settings, self._outcomes) for exchange in exchanges]
         results = [Result(outcome=analysis.outcome, unchecked=self._unchecked) for analysis in analyses]
         for pack, checks in self._packs:
@@ -48,50 +40,33 @@ class Checker:
         return results
 
 
-def _groups(exchanges: Iterable[Exchange]) -> Iterator[list[Exchange]]:
-    group: list[Exchange] = []
-    room = _GROUP_CHARS
-    for exchange in exchanges:
-        group.append(exchange)
-        room -= _EXCHANGE_CHARS + len(exchange.question or "") + sum(len(c.text) for c in exchange.contexts)
-        if room < 0:
-            yield group
-            group, room = [], _GROUP_CHARS
-    yield group
-
-
-def _run_pack(pack: ActivePack, checks: list[Check[Any]], cases: list[_Case]) -> None:
-    cases, _ = _each(pack.name, pack.logic.begin, cases)
-    spoiled: set[int] = set()
-    for check in checks:
-        spoiled |= _each(check.name, partial(_add_findings, check), cases)[1]
-    _each(pack.name, partial(_conclude, pack), [case for case in cases if id(case) not in spoiled])
-
-
-def _add_findings(check: Check[Any], analysis: Analysis, result: Result) -> None:
-    result.findings += check.check(analysis)
-
-
-def _conclude(pack: ActivePack, analysis: Analysis, result: Result) -> None:
-    pack.logic.conclude(analysis, result, pack.checks)
-    result.packs.append(pack.name)
-
-
-def _each(name: str, step: Callable[[Analysis, Result], object], cases: list[_Case]) -> tuple[list[_Case], set[int]]:
-    """The cases for which `step` is true, and the ids of those on which it crashed.
-
-    A crash costs that exchange its verdict, not the user the audit.
-    """
-    passed, crashed = [], set()
-    for case in cases:
+def _run_pack(pack: ActivePack, checks: list[Check[Any]], cases: list[tuple[Analysis, Result]]) -> None:
+    """A crash costs that exchange its verdict, not the user the audit."""
+    begun = []
+    for analysis, result in cases:
         try:
-            if step(*case):
-                passed.append(case)
+            if pack.logic.begin(analysis, result):
+                begun.append((analysis, result, len(result.failures)))
         except Exception as error:
-            case[1].failures.append(f"{name}: {type(error).__name__}: {error}")
-            case[1].unchecked = f"{name} failed"
-            crashed.add(id(case))
-    return passed, crashed
+            _note_crash(result, pack.name, error)
+    for check in checks:
+        for analysis, result, _ in begun:
+            try:
+                result.findings += check.check(analysis)
+            except Exception as error:
+                _note_crash(result, check.name, error)
+    for analysis, result, earlier_failures in begun:
+        try:
+            if len(result.failures) == earlier_failures:
+                pack.logic.conclude(analysis, result, pack.checks)
+                result.packs.append(pack.name)
+        except Exception as error:
+            _note_crash(result, pack.name, error)
+
+
+def _note_crash(result: Result, name: str, error: Exception) -> None:
+    result.failures.append(f"{name}: {type(error).__name__}: {error}")
+    result.unchecked = f"{name} failed"
 
 
 def assign_keys(exchange: Exchange, findings: Iterable[Finding]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ _HOURS = re.compile(r"(\d\d?:\d\d?|\d\d? ?[ap]m)[^\d]{1,7}(?=\d)", re.I)
 
 class Hours(NamedTuple):
     field: Field
-    times: set[int]  # minutes at which it opens or closes; none on a day that it is shut
+    times: frozenset[int]  # minutes at which it opens or closes; none on a day that it is shut
 
 
 class Days(NamedTuple):
@@ -55,10 +56,15 @@ def _week(reading: Reading) -> dict[int, Hours]:
         for field in records.fields_ending_in(source, day):
             if index in week:
                 return {}
-            opening = _HOURS.match(field.value)
-            ends = [time_at(field.value, at) for at in (0, opening.end())] if opening else []
-            week[index] = Hours(field, {minutes for time in ends if time for minutes in time.minutes})
+            week[index] = Hours(field, _opens_and_closes(field.value))
     return week if len(week) > 1 and any(hours.times for hours in week.values()) else {}
+
+
+@lru_cache(maxsize=1024)
+def _opens_and_closes(hours: str) -> frozenset[int]:
+    opening = _HOURS.match(hours)
+    ends = [time_at(hours, at) for at in (0, opening.end())] if opening else []
+    return frozenset(minutes for time in ends if time for minutes in time.minutes)
 
 
 def _days(reading: Reading) -> Iterator[Days]:
