@@ -1,5 +1,6 @@
 """What surrounds every command: diagnostics, the progress bar, and how it ends."""
 
+import gc
 import logging
 import os
 import sys
@@ -65,6 +66,7 @@ class Application(click.Group):
     """A command returns True to fail. Incomplete input outranks that."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(200_000)  # imports and word lists make many objects, and nearly all are kept
         diagnostics = _Diagnostics()
         log.handlers, log.propagate = [diagnostics], False
         log.setLevel(logging.INFO)
