@@ -13,8 +13,8 @@ from retrolint.readers.dialects.registry import dialect_of
 from retrolint.readers.dialects.response import decode_response
 from retrolint.readers.failures import MALFORMED, as_failure, cause_of, line_of
 from retrolint.readers.homemade import names
-from retrolint.readers.homemade.plan import first_rows, plan
-from retrolint.readers.sources.files import as_utf8, read_whole
+from retrolint.readers.homemade.plan import plan
+from retrolint.readers.sources.files import read_utf8
 from retrolint.readers.sources.lines import Entry
 from retrolint.readers.sources.tables import Table
 from retrolint.readers.tasks import Reader
@@ -50,7 +50,7 @@ def take_pairs(folder: Path, sizes: dict[Path, int]) -> list[Call]:
 def _entry(call: Call) -> Entry:
     row: Json = {}
     for half, file in call.files:
-        data = as_utf8(read_whole(file))
+        data = read_utf8(file)
         if half != "record":
             row[half] = data.decode()
             if data.lstrip().startswith(b"{") and isinstance(decode_response(row[half]), str):
@@ -86,11 +86,10 @@ def _read(reader: Reader, calls: list[Call], progress: float) -> Batch:
 def call_tasks(log: Log, calls: list[Call], reader: Reader) -> Iterator[Task]:
     table = Table(partial(_entries, calls), "calls")
     try:
-        sample = first_rows(table.entries())
-        if container := container_of(sample):
+        if container := container_of(table.sample):
             log.format, reader = container.name, replace(reader, container=container.name)
         else:
-            rows, notes = plan(table, sample, reader.mapping)
+            rows, notes = plan(table, reader.mapping)
             reader = replace(reader, rows=rows)
             yield partial(Batch, notes=notes)
     except MALFORMED as error:

@@ -11,13 +11,13 @@ from retrolint.readers.failures import MALFORMED, NotUnderstoodError, Unreadable
 from retrolint.readers.homemade.columns import columns_of
 from retrolint.readers.homemade.guess import guess_fields
 from retrolint.readers.homemade.names import is_known
-from retrolint.readers.homemade.plan import fields_found, first_rows
+from retrolint.readers.homemade.plan import fields_found
 from retrolint.readers.homemade.rows import RowReader
 from retrolint.readers.mapping import Mapping
 from retrolint.readers.native import read_record
 from retrolint.readers.opening import open_file
 from retrolint.readers.sources.documents import load_json
-from retrolint.readers.sources.files import as_utf8, kind_of, read_whole
+from retrolint.readers.sources.files import kind_of, read_utf8
 from retrolint.readers.sources.lines import is_json_lines
 from retrolint.readers.sources.tables import Table, listed
 from retrolint.readers.sources.trec import is_qrels, read_qrels
@@ -137,7 +137,7 @@ def _merge(label: Exchange, earlier: Exchange, line: int | None) -> None:
 
 def _tables(path: Path) -> list[Table]:
     if kind_of(path) == "json" and not is_json_lines(path):
-        document = load_json(as_utf8(read_whole(path)))
+        document = load_json(read_utf8(path))
         if (
             isinstance(document, dict)
             and not any(map(is_known, document))
@@ -153,7 +153,7 @@ def _tables(path: Path) -> list[Table]:
 
 
 def _read_table(table: Table) -> Iterator[tuple[int | None, Exchange]]:
-    sample = first_rows(table.entries())
+    sample = table.sample
     if not sample:
         return
     columns = columns_of(sample, table.cells)

@@ -14,11 +14,10 @@ from retrolint.readers.dialects.response import decode_response, is_response
 from retrolint.readers.failures import NotUnderstoodError, UnreadableError, as_failure
 from retrolint.readers.homemade.cells import structure
 from retrolint.readers.homemade.nesting import find_rows, run_names
-from retrolint.readers.homemade.plan import first_rows
 from retrolint.readers.mapping import Mapping
-from retrolint.readers.sources import documents, lines, tables
-from retrolint.readers.sources.files import as_utf8, check_size, kind_of, read_whole
-from retrolint.readers.sources.tables import Table
+from retrolint.readers.sources import databases, documents, lines, spreadsheets
+from retrolint.readers.sources.files import check_size, kind_of, read_utf8, read_whole
+from retrolint.readers.sources.tables import Table, listed
 from retrolint.readers.values import BODY_FIELDS, as_dict, dicts, load_record
 
 
@@ -41,30 +40,30 @@ def open_file(path: Path, mapping: Mapping) -> Opened:
         case "json" if lines.is_json_lines(path):
             return _from_lines(path)
         case "json":
-            data = as_utf8(read_whole(path))
+            data = read_utf8(path)
             return _from_document(documents.load_json(data), mapping, "json", data)
         case "yaml":
-            return _from_document(documents.load_yaml(as_utf8(read_whole(path))), mapping, "yaml")
+            return _from_document(documents.load_yaml(read_utf8(path)), mapping, "yaml")
         case "events":
             return _one_response(path)
         case "sqlite":
             check_size(path.stat().st_size)
-            return _from_database(tables.database(path))
+            return _from_database(databases.sqlite(path))
         case "zip":
             return _from_archive(path)
         case "parquet":
-            return _from_table(tables.parquet(path if path.suffix not in (".gz", ".zst") else read_whole(path)))
+            return _from_table(databases.parquet(path if path.suffix not in (".gz", ".zst") else read_whole(path)))
         case _:
-            return _from_table(tables.delimited(read_whole(path)))
+            return _from_table(spreadsheets.delimited(read_whole(path)))
 
 
 def _one_response(path: Path) -> Opened:
-    return Opened([tables.listed([(1, {"response": as_utf8(read_whole(path)).decode()})], "stream")])
+    return Opened([listed([(1, {"response": read_utf8(path).decode()})], "stream")])
 
 
 def _from_lines(path: Path) -> Opened:
     table = Table(partial(lines.entries, path), "jsonl")
-    sample = first_rows(table.entries())
+    sample = table.sample
     if sample and sample[0].get("done") is False and is_response(decode_response(sample)):
         return _one_response(path)  # an Ollama stream
     return Opened([table], container_of(sample), by_lines=True)
@@ -72,7 +71,7 @@ def _from_lines(path: Path) -> Opened:
 
 def _from_table(table: Table) -> Opened:
     """Tracing tools export to CSV and Parquet too, with JSON in the cells."""
-    return Opened([table], container_of([_with_structures(row) for row in first_rows(table.entries())[:20]]))
+    return Opened([table], container_of([_with_structures(row) for row in table.sample[:20]]))
 
 
 def _with_structures(row: Any) -> Any:
@@ -93,7 +92,7 @@ def _from_document(document: Any, mapping: Mapping, format: str, data: bytes | N
     if container := container_of(document):
         return Opened(container=container, document=document)
     if isinstance(document, list) and is_response(decode_response(document)) and _is_stream(document):
-        return Opened([tables.listed([(1, {"response": data.decode() if data else document})], "stream")])
+        return Opened([listed([(1, {"response": data.decode() if data else document})], "stream")])
     found = find_rows(document, mapping)
     if not found and document in ([], {}, None):
         raise UnreadableError("there are no rows in it")
@@ -108,7 +107,7 @@ def _from_document(document: Any, mapping: Mapping, format: str, data: bytes | N
         if data and any(isinstance(row.get(body), dict) for row in dicts(rows[:20]) for body in BODY_FIELDS):
             exact = [load_record(data)] if is_one_record else documents.rows_with_bytes(data, table.path)
             rows = exact if exact and len(exact) == len(rows) and table.rows[0].keys() == exact[0].keys() else rows
-        result.tables.append(tables.listed([(1 if is_one_record else None, row) for row in rows], format, name))
+        result.tables.append(listed([(1 if is_one_record else None, row) for row in rows], format, name))
         result.tables[-1].header = table.header
     if places := [".".join(table.path) for table in found if table.path]:
         result.tables[0].notes.append(f"took the rows under {', '.join(places)}")
@@ -123,9 +122,7 @@ def _is_stream(events: list[Any]) -> bool:
 def _from_database(database: dict[str, list[Any]]) -> Opened:
     if container := container_of(database):
         return Opened(container=container, document=database)
-    return Opened(
-        [tables.listed(list(enumerate(rows, 1)), "sqlite", name, cells=True) for name, rows in database.items()]
-    )
+    return Opened([listed(list(enumerate(rows, 1)), "sqlite", name, cells=True) for name, rows in database.items()])
 
 
 def _from_archive(path: Path) -> Opened:
@@ -134,4 +131,4 @@ def _from_archive(path: Path) -> Opened:
     if log := documents.load_inspect_archive(archive):
         return Opened(container=container_of(log), document=log)
     check_size(sum(member.file_size for member in archive.infolist()))
-    return Opened(tables.sheets(data))
+    return Opened(spreadsheets.sheets(data))

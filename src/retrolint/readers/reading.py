@@ -11,16 +11,16 @@ from retrolint.readers.base import Batch, Log, Problem, Task
 from retrolint.readers.containers.base import guarded
 from retrolint.readers.containers.chains import LINK, with_earlier_turns
 from retrolint.readers.failures import MALFORMED, NotUnderstoodError, UnreadableError, as_failure, cause_of, line_of
-from retrolint.readers.homemade.plan import first_rows, plan
+from retrolint.readers.homemade.plan import plan
 from retrolint.readers.homemade.rows import RowReader
 from retrolint.readers.opening import Opened, all_rows, open_file
 from retrolint.readers.sources import lines
 from retrolint.readers.sources.documents import load_json
-from retrolint.readers.sources.files import as_utf8, read_whole
+from retrolint.readers.sources.files import read_utf8
 from retrolint.readers.sources.lines import Entry
 from retrolint.readers.sources.tables import Table
 from retrolint.readers.tasks import Reader, in_portions
-from retrolint.readers.values import Json, as_list, dumps
+from retrolint.readers.values import as_list, dumps
 
 _NO_ROWS = "no rows of data were found in it"
 
@@ -35,7 +35,7 @@ def file_tasks(log: Log, reader: Reader) -> Iterator[Task]:
         elif opened.by_lines:
             yield from _line_tasks(log, opened.tables[0], reader)
         else:
-            yield from table_tasks(log, opened.tables, reader)
+            yield from _table_tasks(log, opened.tables, reader)
     except MALFORMED as error:
         yield partial(Batch, problems=[Problem(reader.file, line_of(error), cause_of(error))])
 
@@ -68,33 +68,32 @@ def _container_tasks(log: Log, opened: Opened, reader: Reader) -> Iterator[Task]
 def _rows_of(file: Path) -> Iterable[Any]:
     """Companions are JSON lines, or a header in JSON."""
     if ".json" in file.suffixes and not lines.is_json_lines(file):
-        return as_list(load_json(as_utf8(read_whole(file))))
+        return as_list(load_json(read_utf8(file)))
     return all_rows(Table(partial(lines.entries, file), "jsonl"), file)
 
 
 def _line_tasks(log: Log, table: Table, reader: Reader) -> Iterator[Task]:
-    sample = _sample(table)
-    rows, notes = plan(table, sample, reader.mapping)
+    rows, notes = _plan(table, reader)
     log.format = "jsonl" if notes else "native"
     reader = replace(reader, rows=rows)
     if notes:
         yield partial(Batch, notes=notes)
-    if _has_chains(sample) and log.path.stat().st_size <= limits.DOCUMENT_BYTES:
+    if _has_chains(table) and log.path.stat().st_size <= limits.DOCUMENT_BYTES:
         yield from _chained(reader, table)
     else:
         yield from (partial(reader.read_block, block) for block in lines.blocks(log.path))
 
 
-def _sample(table: Table) -> list[Json]:
-    if sample := first_rows(table.entries()):
-        return sample
+def _plan(table: Table, reader: Reader) -> tuple[RowReader, list[str]]:
+    if table.sample:
+        return plan(table, reader.mapping)
     for line, row in table.entries():
         raise UnreadableError(str(as_failure(row)), line)
     raise NotUnderstoodError(_NO_ROWS)
 
 
-def _has_chains(sample: list[Any]) -> bool:
-    return any("stored" not in row and LINK.encode() in dumps(row.get("request")) for row in sample)
+def _has_chains(table: Table) -> bool:
+    return any("stored" not in row and LINK.encode() in dumps(row.get("request")) for row in table.sample)
 
 
 def _chained(reader: Reader, table: Table) -> Iterator[Task]:
@@ -105,12 +104,12 @@ def _chained(reader: Reader, table: Table) -> Iterator[Task]:
     return _portions(Reader(reader.file, replace(reader.mapping, paths={}), reader.labels), linked, len(entries))
 
 
-def table_tasks(log: Log, tables: list[Table], reader: Reader) -> Iterator[Task]:
+def _table_tasks(log: Log, tables: list[Table], reader: Reader) -> Iterator[Task]:
     planned: list[tuple[Table, RowReader, list[str]]] = []
     refusals: list[tuple[Table, Exception]] = []
     for table in tables:
         try:
-            planned.append((table, *plan(table, _sample(table), reader.mapping)))
+            planned.append((table, *_plan(table, reader)))
         except NotUnderstoodError as error:
             refusals.append((table, error))
     if not planned:
@@ -126,7 +125,7 @@ def table_tasks(log: Log, tables: list[Table], reader: Reader) -> Iterator[Task]
         rows.part = table.name if len(chosen) > 1 else None
         yield partial(Batch, notes=table.notes + notes)
         table_reader = replace(reader, rows=rows)
-        if _has_chains(first_rows(table.entries())):
+        if _has_chains(table):
             yield from _chained(table_reader, table)
         else:
             yield from _portions(table_reader, table.entries(), table.length, 1 / len(chosen))

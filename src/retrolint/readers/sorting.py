@@ -10,10 +10,9 @@ from retrolint.readers.failures import MALFORMED
 from retrolint.readers.homemade.columns import columns_of
 from retrolint.readers.homemade.guess import guess_fields
 from retrolint.readers.homemade.nesting import Worth, find_rows
-from retrolint.readers.homemade.plan import first_rows
 from retrolint.readers.mapping import Mapping
 from retrolint.readers.opening import open_file
-from retrolint.readers.sources.files import as_utf8, kind_of, read_whole
+from retrolint.readers.sources.files import kind_of, read_utf8
 from retrolint.readers.sources.lines import is_json_lines
 from retrolint.readers.values import Json, loads
 
@@ -53,13 +52,13 @@ class Sorter:
 
     def _holds_calls(self, file: Path) -> bool:
         opened = open_file(file, self._mapping)
-        samples = [(first_rows(table.entries()), table.cells) for table in opened.tables]
-        guesses = [guess_fields(columns_of(rows, cells)) for rows, cells in samples if len(rows) > 1]
+        tables = [table for table in opened.tables if len(table.sample) > 1]
+        guesses = [guess_fields(columns_of(table.sample, table.cells)) for table in tables]
         return bool(opened.container) or any(guess.has_answers for guess in guesses)
 
     def _json_kind(self, file: Path) -> Kind:
         try:
-            if not isinstance(document := loads(as_utf8(read_whole(file))), dict):
+            if not isinstance(document := loads(read_utf8(file)), dict):
                 return "log"
             shape = tuple((name, type(value)) for name, value in document.items())
             if shape not in self._kinds:

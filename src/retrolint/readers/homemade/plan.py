@@ -1,9 +1,6 @@
 """Looks at the first rows of a table and decides how all of them are read."""
 
-from collections.abc import Iterable
-from contextlib import suppress
 from functools import partial
-from itertools import islice
 
 from retrolint.readers.clipping import clipping_length
 from retrolint.readers.containers.base import guarded
@@ -15,34 +12,18 @@ from retrolint.readers.homemade.rows import RowReader, as_row
 from retrolint.readers.homemade.runs import distinguishing, side_by_side
 from retrolint.readers.mapping import Mapping, resolve
 from retrolint.readers.native import FIELDS
-from retrolint.readers.sources.lines import Entry
 from retrolint.readers.sources.tables import Table
-from retrolint.readers.values import Json, as_list, as_time, dumps, loads
+from retrolint.readers.values import Json, as_list, as_time
 
-_SAMPLE_ROWS = 200
-_SAMPLE_BYTES = 1 << 20
-_FEWEST_ROWS = 5
 _FIELDS_SHOWN = 25
 _NEED_NO_TIDYING = frozenset({"id", "scope", "repeat", "request", "response", "answerable", "expected"})
 
 
-def first_rows(entries: Iterable[Entry]) -> list[Json]:
-    rows, room = [], _SAMPLE_BYTES
-    for row in islice((row for _, row in entries if isinstance(row, dict)), _SAMPLE_ROWS):
-        with suppress(ValueError, RecursionError):  # the task that reads such a row reports it
-            loads(data := dumps(row))
-            rows.append(row)
-            room -= len(data)
-        if room < 0 and len(rows) >= _FEWEST_ROWS:
-            break
-    return rows
-
-
-def plan(table: Table, sample: list[Json], mapping: Mapping) -> tuple[RowReader, list[str]]:
+def plan(table: Table, mapping: Mapping) -> tuple[RowReader, list[str]]:
     """The reader, and notes that say what it takes for what."""
-    if not (mapping.fields or table.cells) and all("stored" in row and row.keys() <= FIELDS for row in sample):
+    if not (mapping.fields or table.cells) and all("stored" in row and row.keys() <= FIELDS for row in table.sample):
         return RowReader([Guess({name: (name,) for name in FIELDS})], FIELDS, mapping, as_is=True), []
-    sample = [as_row(row) for row in sample]
+    sample = [as_row(row) for row in table.sample]
     columns = columns_of(sample, table.cells)
     guesses = _guesses(columns, sample, mapping)
     guess = guesses[0]

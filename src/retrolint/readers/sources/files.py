@@ -55,7 +55,8 @@ def check_size(size: int) -> None:
         raise limits.too_large(_READ_WHOLE, limits.DOCUMENT_BYTES)
 
 
-def as_utf8(data: bytes) -> bytes:
+def read_utf8(path: Path) -> bytes:
+    data = read_whole(path)
     encoding = json.detect_encoding(data)
     return data if encoding == "utf-8" else data.decode(encoding).encode()
 

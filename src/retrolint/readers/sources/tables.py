@@ -1,24 +1,18 @@
-"""CSV, TSV, Excel sheets, Parquet and SQLite, as rows."""
+"""Rows, from whichever kind of file."""
 
-import csv
-import io
-import re
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
-from pathlib import Path
-from typing import Any
 
 from retrolint.readers import limits
-from retrolint.readers.homemade.cells import uses_decimal_comma
-from retrolint.readers.homemade.names import is_known
 from retrolint.readers.sources.lines import Entry
-from retrolint.readers.values import Json, as_dict, as_number, plain
+from retrolint.readers.values import Json, dumps, loads
 
-_DELIMITERS = ",;\t|"
-_LINES_ABOVE_A_HEADER = 20
+_SAMPLE_ROWS = 200
+_SAMPLE_BYTES = limits.MEGABYTE
+_FEWEST_ROWS = 5
 
 
 @dataclass
@@ -32,173 +26,19 @@ class Table:
     notes: list[str] = field(default_factory=list)
     length: int | None = None
 
-
-def _likeness(cells: list[str]) -> tuple[int, int]:
-    """How much a row looks like a header."""
-    names = {cell.strip() for cell in cells if cell.strip() and len(cell) < 80 and as_number(cell) is None}
-    return sum(map(is_known, names)), len(names)
-
-
-def _rows(grid: Iterable[tuple[int, list[str] | Exception]], delimiter: str = "") -> Iterator[Entry]:
-    """Takes a grid that starts with its header."""
-    names: list[str] = []
-    heading: list[str] = []
-    for line, cells in grid:
-        if isinstance(cells, Exception):
-            yield line, cells
-        elif not heading:
-            heading, names = cells, _column_names(cells)
-        elif cells == heading or not any(cell.strip() for cell in cells):
-            continue
-        elif any(cells[len(names) :]) or (len(cells) < len(names) and any(names[len(cells) :])):
-            hint = (
-                f" (is there a '{delimiter}' in a cell without quotes?)" if len(cells) > len(names) else " (cut off?)"
-            )
-            yield line, ValueError(f"the row has {len(cells)} cells and the header has {len(names)}{hint}")
-        else:
-            row = zip(names, cells, strict=False)
-            yield line, {name: None if cell.strip() in ("", "-") else cell for name, cell in row if name}
-
-
-def _column_names(cells: list[str]) -> list[str]:
-    names = [cell.strip() for cell in cells]
-    if not any(name[:1].islower() for name in names):  # "Score" and "SCORE" name the measure "score"
-        names = [re.sub(r"\s+", "_", name.lower() if name.isupper() else _lower_words(name)) for name in names]
-    return [f"{name}_{seen + 1}" if name and (seen := names[:i].count(name)) else name for i, name in enumerate(names)]
-
-
-def _lower_words(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
-
-
-def delimited(data: bytes) -> Table:
-    text, notes = _decoded(data)
-    start, delimiter = _find_header(text)
-    csv.field_size_limit(limits.RECORD_BYTES)
-
-    def grid(**dialect: Any) -> Iterator[tuple[int, list[str] | Exception]]:
-        reader = csv.reader(islice(io.StringIO(text, newline=""), start, None), delimiter=delimiter, **dialect)
-        while True:
-            line = start + reader.line_num + 1
-            try:
-                yield line, next(reader)
-            except StopIteration:
-                return
-            except csv.Error as error:
-                yield line, ValueError(f"the row's quotes do not pair up, as if it was cut off ({error})")
-
-    spaced = f"{delimiter} " in next(islice(io.StringIO(text, newline=""), start, None), "")
-    entries = list(_rows(grid(strict=True, skipinitialspace=spaced), delimiter))
-    if delimiter == "\t" and any(isinstance(row, Exception) for _, row in entries):
-        # Scripts join cells with tabs and leave quotes as they are.
-        unquoted = list(_rows(grid(quoting=csv.QUOTE_NONE), delimiter))
-        entries = entries if any(isinstance(row, Exception) for _, row in unquoted) else unquoted
-    numbers = (
-        cell
-        for _, row in entries[:2000]
-        for name, cell in as_dict(row).items()
-        if not is_known(name) or name.startswith(("score", "latency"))
-    )
-    comma = uses_decimal_comma(numbers, delimiter)
-    return Table(lambda: entries, "csv", cells=True, decimal_comma=comma, notes=notes, length=len(entries))
-
-
-def _decoded(data: bytes) -> tuple[str, list[str]]:
-    from charset_normalizer import from_bytes
-
-    # Among the legacy code pages, only those that spreadsheets save in: a short file fits dozens of others.
-    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
-    matches = from_bytes(data, cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
-    match = next(
-        (match for match in matches if "utf_8" in match.could_be_from_charset and b"\0" not in data[:4]), matches.best()
-    )
-    if match is None:
-        raise ValueError("the text is in an unknown encoding; save it as UTF-8")
-    guessed = not any(name.startswith("utf") for name in match.could_be_from_charset)
-    return str(match).removeprefix("\ufeff"), [f"not UTF-8, so read as {match.encoding}"] * guessed
-
-
-def _find_header(text: str) -> tuple[int, str]:
-    """The header's line, counted from 0, and its delimiter."""
-    candidates = []
-    for number, line in enumerate(islice(io.StringIO(text, newline=""), _LINES_ABOVE_A_HEADER)):
-        line, delimiter = line[:5000], ","
-        with suppress(csv.Error):
-            delimiter = csv.Sniffer().sniff(re.sub(r'"[^"]*"', "x", line), _DELIMITERS).delimiter
-        candidates.append((_likeness([cell.strip('" \r\n') for cell in line.split(delimiter)]), -number, delimiter))
-    _, number, delimiter = max(candidates, default=(0, 0, ","))
-    return -number, delimiter
-
-
-def sheets(data: bytes) -> list[Table]:
-    import fastexcel
-
-    tables = []
-    try:
-        workbook = fastexcel.read_excel(data)
-        for name in workbook.sheet_names:
-            frame = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            grid = [(line, [cell or "" for cell in row]) for line, row in enumerate(frame.iter_rows(), 1)]
-            likeness = [_likeness(cells) for _, cells in grid[:_LINES_ABOVE_A_HEADER]]
-            if likeness:
-                tables.append(listed(list(_rows(grid[likeness.index(max(likeness)) :])), "xlsx", name, cells=True))
-    except fastexcel.FastExcelError as error:
-        raise ValueError(
-            f"a zip file that is neither a workbook nor an Inspect log ({str(error).splitlines()[0]})"
-        ) from error
-    return tables
+    @cached_property
+    def sample(self) -> list[Json]:
+        """The first rows, which decide how all of them are read."""
+        rows, room = [], _SAMPLE_BYTES
+        for row in islice((row for _, row in self.entries() if isinstance(row, dict)), _SAMPLE_ROWS):
+            with suppress(ValueError, RecursionError):  # the task that reads such a row reports it
+                loads(data := dumps(row))
+                rows.append(row)
+                room -= len(data)
+            if room < 0 and len(rows) >= _FEWEST_ROWS:
+                break
+        return rows
 
 
 def listed(entries: list[Entry], format: str, name: str | None = None, *, cells: bool = False) -> Table:
     return Table(lambda: entries, format, name, cells=cells, length=len(entries))
-
-
-def parquet(source: Path | bytes) -> Table:
-    import polars as pl
-
-    def entries() -> Iterator[Entry]:
-        number = 0
-        try:
-            for frame in pl.scan_parquet(source, glob=False).collect_batches(chunk_size=limits.TASK_RECORDS):
-                for row in frame.iter_rows(named=True):
-                    number += 1
-                    yield number, _typed(row)
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            yield None, ValueError(f"not a readable Parquet file ({str(error).splitlines()[0]})")
-
-    return Table(entries, "parquet")
-
-
-def _typed(value: Any) -> Any:
-    """Database values as JSON has them."""
-    if isinstance(value, dict):
-        return {name: _typed(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_typed(item) for item in value]
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    if value is None or isinstance(value, str | int | float):
-        return plain(value)
-    return float(value) if hasattr(value, "__float__") else str(value)
-
-
-def database(path: Path) -> dict[str, list[Json]]:
-    """Every table's rows. The file is opened read-only, and views are not run."""
-    # Without a journal to replay, SQLite need not create its lock files beside the user's.
-    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
-    try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as connection:
-            connection.row_factory = sqlite3.Row
-            connection.text_factory = bytes
-            stored = connection.execute(
-                "select name, sql like 'create virtual%' from sqlite_master where type = 'table'"
-            )
-            names = {name.decode(): virtual for name, virtual in stored.fetchall()}
-            internal = ("sqlite_", *(name for name, virtual in names.items() if virtual))
-            quoted = {name: name.replace('"', '""') for name in names if not name.startswith(internal)}
-            return {
-                name: [_typed(dict(row)) for row in connection.execute(f'select * from "{table}"')]
-                for name, table in quoted.items()
-            }
-    except sqlite3.Error as error:
-        raise ValueError(f"not a readable SQLite database ({error})") from error

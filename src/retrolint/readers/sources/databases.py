@@ -1,0 +1,63 @@
+"""Parquet and SQLite, as rows."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from retrolint.readers import limits
+from retrolint.readers.sources.lines import Entry
+from retrolint.readers.sources.tables import Table
+from retrolint.readers.values import Json, plain
+
+
+def parquet(source: Path | bytes) -> Table:
+    import polars as pl
+
+    def entries() -> Iterator[Entry]:
+        number = 0
+        try:
+            for frame in pl.scan_parquet(source, glob=False).collect_batches(chunk_size=limits.TASK_RECORDS):
+                for row in frame.iter_rows(named=True):
+                    number += 1
+                    yield number, _typed(row)
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+            yield None, ValueError(f"not a readable Parquet file ({str(error).splitlines()[0]})")
+
+    return Table(entries, "parquet")
+
+
+def _typed(value: Any) -> Any:
+    """Database values as JSON has them."""
+    if isinstance(value, dict):
+        return {name: _typed(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if value is None or isinstance(value, str | int | float):
+        return plain(value)
+    return float(value) if hasattr(value, "__float__") else str(value)
+
+
+def sqlite(path: Path) -> dict[str, list[Json]]:
+    """Every table's rows. The file is opened read-only, and views are not run."""
+    # Without a journal to replay, SQLite need not create its lock files beside the user's.
+    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as connection:
+            connection.row_factory = sqlite3.Row
+            connection.text_factory = bytes
+            stored = connection.execute(
+                "select name, sql like 'create virtual%' from sqlite_master where type = 'table'"
+            )
+            names = {name.decode(): virtual for name, virtual in stored.fetchall()}
+            internal = ("sqlite_", *(name for name, virtual in names.items() if virtual))
+            quoted = {name: name.replace('"', '""') for name in names if not name.startswith(internal)}
+            return {
+                name: [_typed(dict(row)) for row in connection.execute(f'select * from "{table}"')]
+                for name, table in quoted.items()
+            }
+    except sqlite3.Error as error:
+        raise ValueError(f"not a readable SQLite database ({error})") from error
