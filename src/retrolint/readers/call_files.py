@@ -58,7 +58,7 @@ def _entry(call: Call) -> Entry:
         elif isinstance(record := load_record(data), dict):
             is_bare = "request" not in record and dialect_of(record)
             row = {"response": data.decode()} if is_bare else record
-    if not any(names.PATTERNS["id"][rank].fullmatch(name) for name in row for rank in (0, 1)):
+    if names.rank("id", *row) not in (0, 1):  # a weaker name, such as `index`, loses to the file's
         row["call_id" if _MADE_UP.search(call.name) else "id"] = call.name
     return None, row
 

@@ -13,7 +13,7 @@ from retrolint.readers.dialects.response import decode_response, is_response
 from retrolint.readers.homemade.cells import is_missing, number, structure
 from retrolint.readers.values import Json, as_list, dig, parsed, snake_case
 
-Path = tuple[str, ...]
+FieldPath = tuple[str, ...]
 _DEPTH = 4
 _RARE = 0.15
 _VALUES_KEPT = 200
@@ -22,7 +22,7 @@ _MOST_COLUMNS = 2000
 
 @dataclass
 class Column:
-    path: Path
+    path: FieldPath
     cells: bool  # numbers and lists are spelled out as text
     values: list[Any] = field(default_factory=list)  # some of those that are not null
     share: float = 0  # of the rows that have this field
@@ -89,9 +89,9 @@ class Column:
 
 def columns_of(rows: list[Json], cells: bool) -> list[Column]:
     """In the order in which they first appear, each object before the fields in it."""
-    found: dict[Path, Column] = {}
+    found: dict[FieldPath, Column] = {}
 
-    def visit(fields: Json, parent: Path) -> None:
+    def visit(fields: Json, parent: FieldPath) -> None:
         for name, value in fields.items():
             path = (*parent, name)
             if path not in found and len(found) >= _MOST_COLUMNS:
@@ -101,7 +101,7 @@ def columns_of(rows: list[Json], cells: bool) -> list[Column]:
             if value is None or len(column.values) >= _VALUES_KEPT:
                 continue
             column.values.append(value)
-            if len(path) < _DEPTH and isinstance(inner := opened(value, cells), dict):
+            if len(path) < _DEPTH and isinstance(inner := _unpacked(value, cells), dict):
                 visit(inner, path)
 
     for row in rows:
@@ -109,14 +109,14 @@ def columns_of(rows: list[Json], cells: bool) -> list[Column]:
     return list(found.values())
 
 
-def opened(value: Any, cells: bool) -> Any:
+def _unpacked(value: Any, cells: bool) -> Any:
     if isinstance(value, msgspec.Raw):
         return parsed(value)
     return structure(value) if cells and isinstance(value, str) and value.startswith("{") else value
 
 
-def value_at(row: Json, path: Path) -> Any:
+def value_at(row: Json, path: FieldPath) -> Any:
     value = row.get(path[0])
     for key in path[1:]:
-        value = dig(opened(value, True), key)
+        value = dig(_unpacked(value, True), key)
     return value

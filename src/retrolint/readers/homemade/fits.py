@@ -39,7 +39,7 @@ def _is_answer(column: Column) -> bool:
         return False
     if not _is_scalar(column) and not column.holds_messages and any(isinstance(item, dict) for item in column.items):
         return False
-    if any(pattern.fullmatch(name) for pattern in names.PATTERNS["answer"][:3] for name in (column.name, column.leaf)):
+    if names.rank("answer", column.name, column.leaf) in range(names.PLAIN_ANSWER + 1):
         # `timing.generation` is a number of seconds, and `usage.output` one of tokens.
         may_be_a_number = "answer" in column.leaf or column.leaf.startswith("pred") or column.label in _BARE_OUTPUTS
         return _is_text(column) or (may_be_a_number and not column.holds_objects)
@@ -47,7 +47,7 @@ def _is_answer(column: Column) -> bool:
     return _is_scalar(column) and _is_text(column) and not column.is_numeric and not about_the_answer
 
 
-def holds_links(column: Column) -> bool:
+def _holds_links(column: Column) -> bool:
     bare = [item for item in column.items if not first(item, "text", "content", "page_content", "snippet")]
     return any(str(first(item, "url", "link") or item).startswith("http") for item in bare)
 
@@ -76,7 +76,7 @@ def _is_context(column: Column) -> bool:
     if column.holds_objects and column.leaf.endswith(("chunks", "docs", "documents", "passages")):
         return all(isinstance(text, str) for item in column.items for text in as_dict(item).values())  # under their ids
     is_list = any(isinstance(structure(value), list) for value in column.values[:20])
-    return not (column.holds_objects or column.is_numeric or holds_links(column)) and (
+    return not (column.holds_objects or column.is_numeric or _holds_links(column)) and (
         column.is_prose or is_list or not column.values
     )
 
@@ -106,7 +106,7 @@ _FITS: dict[str, Callable[[Column], bool]] = {
     "contexts": _is_context,
     "system": lambda column: column.is_prose or column.name != "system",
     "history": lambda column: column.holds_messages,
-    "citations": lambda column: column.name == "citations" or holds_links(column),
+    "citations": lambda column: column.name == "citations" or _holds_links(column),
     "program": lambda column: column.name == "program" or any(re.search(r"[=(\n]", str(v)) for v in column.values),
     "verified": _is_scalar,
     "reasoning": lambda column: len(column.path) == 1 and _is_scalar(column) and not column.is_numeric,

@@ -5,11 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from retrolint.readers.homemade import names
-from retrolint.readers.homemade.columns import Column, Path
+from retrolint.readers.homemade.columns import Column, FieldPath
 from retrolint.readers.homemade.fits import fits, holds_passages, holds_records, is_score
 from retrolint.readers.native import FIELDS
 
-_PLAIN_ANSWER = 2  # the rank of `answer` among the answer's names
 _SCORE_GROUP = re.compile(r"(?:\w+_)?(?:scores?|metrics?|eval|evals|evaluations?|grades?|results?|ragas)")
 _ONLY_AT_THE_TOP = ("repeat", "program", "time", "system")
 _ABOUT_A_PROGRAM = ("program_output", "exit_code", "verified")
@@ -17,13 +16,13 @@ _ABOUT_A_PROGRAM = ("program_output", "exit_code", "verified")
 
 @dataclass
 class Guess:
-    fields: dict[str, Path] = field(default_factory=dict)
-    given: list[tuple[Path, str]] = field(default_factory=list)  # further contexts, each with its role
-    scores: dict[str, Path] = field(default_factory=dict)
-    params: dict[str, Path] = field(default_factory=dict)
-    tags: dict[str, Path] = field(default_factory=dict)
-    variants: list[Path] = field(default_factory=list)  # columns that may tell runs apart
-    collections: list[Path] = field(default_factory=list)  # columns that may tell equal ids apart
+    fields: dict[str, FieldPath] = field(default_factory=dict)
+    given: list[tuple[FieldPath, str]] = field(default_factory=list)  # further contexts, each with its role
+    scores: dict[str, FieldPath] = field(default_factory=dict)
+    params: dict[str, FieldPath] = field(default_factory=dict)
+    tags: dict[str, FieldPath] = field(default_factory=dict)
+    variants: list[FieldPath] = field(default_factory=list)  # columns that may tell runs apart
+    collections: list[FieldPath] = field(default_factory=list)  # columns that may tell equal ids apart
     unused_text: list[str] = field(default_factory=list)
     part: str | None = None
 
@@ -43,23 +42,22 @@ def candidates(columns: list[Column], name: str) -> list[tuple[int, Column]]:
     """The columns that could be a field, each with the rank of its name. The best comes first."""
     found = []
     for column in columns:
-        ranks = [rank for rank, pattern in enumerate(names.PATTERNS[name]) if _is_called(column, pattern, name)]
-        if not ranks or names.is_about_a_judge(column.name):
+        rank = names.rank(name, *_spellings(column, name))
+        if rank is None or names.is_about_a_judge(column.name):
             continue
         if (name.startswith("expected") or not names.is_gold(column.name)) and fits(column, name):
-            found.append((ranks[0], column))
+            found.append((rank, column))
     return sorted(found, key=lambda pair: (pair[1].is_rare, pair[0], len(pair[1].path)))
 
 
-def _is_called(column: Column, pattern: re.Pattern[str], name: str) -> bool:
-    if pattern.fullmatch(column.name):
-        return True
-    if name in _ONLY_AT_THE_TOP or not pattern.fullmatch(column.leaf):
-        return False
-    return not (_SCORE_GROUP.fullmatch(column.path[0]) and column.is_numeric)
+def _spellings(column: Column, name: str) -> tuple[str, ...]:
+    """A nested column also goes by its last name, unless it is a number among scores."""
+    if name in _ONLY_AT_THE_TOP or (_SCORE_GROUP.fullmatch(column.path[0]) and column.is_numeric):
+        return (column.name,)
+    return column.name, column.leaf
 
 
-def guess_fields(columns: list[Column], taken: Collection[Path] = (), settled: Collection[str] = ()) -> Guess:
+def guess_fields(columns: list[Column], taken: Collection[FieldPath] = (), settled: Collection[str] = ()) -> Guess:
     """`settled` names the fields that are already decided, and `taken` the columns that they use."""
     guesser = _Guesser(columns, settled)
     for path in taken:
@@ -67,7 +65,7 @@ def guess_fields(columns: list[Column], taken: Collection[Path] = (), settled: C
     for column in columns:
         if len(column.path) == 1 and column.name not in settled and _means_what_it_says(column):
             guesser.take(column.name, column)
-    for name in names.PATTERNS:
+    for name in names.NAMES:
         if name not in (*settled, *guesser.guess.fields) and (name not in _ABOUT_A_PROGRAM or guesser.has("program")):
             guesser.choose(name)
     guesser.sort_the_rest()
@@ -78,7 +76,7 @@ def _means_what_it_says(column: Column) -> bool:
     """A native field with no other names, such as `tags`, or one whose own fields would be mistaken for others."""
     if column.name in ("program", "params", "error", "expected", "score"):
         return column.holds_objects and (column.name != "expected" or fits(column, "expected"))
-    return column.name in FIELDS and column.name not in names.PATTERNS
+    return column.name in FIELDS and column.name not in names.NAMES
 
 
 def _holds_more_contexts(column: Column) -> bool:
@@ -95,7 +93,7 @@ class _Guesser:
     def has(self, name: str) -> bool:
         return name in self.guess.fields or name in self.settled
 
-    def remove(self, path: Path) -> None:
+    def remove(self, path: FieldPath) -> None:
         self.free = [column for column in self.free if column.path[: len(path)] != path]
 
     def take(self, name: str, column: Column) -> None:
@@ -124,35 +122,38 @@ class _Guesser:
 
     def answers(self, ranked: list[tuple[int, Column]]) -> list[Column]:
         """Beside a prediction, `answer` is the data set's gold, unless another column is."""
+        if self.has("response") or not ranked:
+            # Structured output is an answer too.
+            paths = [("answer",)] if self.has("response") else [("answer",), ("output",)]
+            return [column for column in self.free if column.path in paths]
         # The whole reply comes before the value that a script extracted from it.
         ranked = sorted(ranked, key=lambda pair: (pair[1].is_rare, pair[0], not pair[1].is_prose))
         found = [column for _, column in ranked]
-        if self.has("response") or not found:
-            # Structured output is an answer too.
-            return [
-                c for c in self.free if c.path == ("answer",) or (c.path == ("output",) and not self.has("response"))
-            ]
-        plain = next((column for rank, column in ranked if rank == _PLAIN_ANSWER), found[0])
-        if plain is found[0]:
-            # LangChain's QA chains add their `result` to an example's `query` and `answer`.
-            texts = [column for column in self.free if column is plain or (column in found and column.is_prose)]
-            is_example = any(c.name == "query" for c in self.free)
-            if is_example and not self.has("expected") and [column.name for column in texts] == ["answer", "result"]:
-                self.take("expected", plain)
-                return texts[1:]
-            return found
+        best_rank, best = ranked[0]
+        plain = next((column for rank, column in ranked if rank == names.PLAIN_ANSWER), best)
         if self.has("expected"):
-            return found if ranked[0][0] == 0 else [plain]
-        is_program_output = found[0].name == "output" and candidates(self.free, "program")
-        is_a_status = plain.is_prose and found[0].values and not found[0].is_prose and ranked[0][0] > 0
-        if (
-            (is_a_status and not found[0].leaf.startswith("pred"))
-            or is_program_output
-            or found[0].name.startswith(("raw_", "full_"))
-        ):
+            return found if best_rank == 0 else [plain]
+        if plain is best:
+            if not (result := self.chain_result(plain, found)):
+                return found
+            found = [result]
+        elif self.is_a_by_product(best, best_rank, plain):
             return [plain]
         self.take("expected", plain)
         return found
+
+    def chain_result(self, plain: Column, found: list[Column]) -> Column | None:
+        """LangChain's QA chains add their `result` to an example's `query` and `answer`."""
+        texts = [column for column in self.free if column is plain or (column in found and column.is_prose)]
+        is_example = any(column.name == "query" for column in self.free)
+        return texts[1] if is_example and [column.name for column in texts] == ["answer", "result"] else None
+
+    def is_a_by_product(self, column: Column, rank: int, plain: Column) -> bool:
+        """A status, a program's output or the unparsed reply, which leaves `answer` the model's own."""
+        is_short = bool(plain.is_prose and column.values and not column.is_prose)
+        is_a_status = is_short and rank > 0 and not column.leaf.startswith("pred")
+        is_program_output = column.name == "output" and bool(candidates(self.free, "program"))
+        return is_a_status or is_program_output or column.name.startswith(("raw_", "full_"))
 
     def sort_the_rest(self) -> None:
         self.give([column for column in self.free if _holds_more_contexts(column)], "document")

@@ -1,7 +1,7 @@
 """The names that people give to fields. Patterns match a whole name in snake case; earlier ones win."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from retrolint.readers.values import snake_case
 
@@ -90,7 +90,7 @@ NAMES: dict[str, tuple[str, ...]] = {
     "latency_s": ("(?:total_)?(?:latency|duration|elapsed|response_time|time)_(?:s|secs?|seconds)|secs|seconds",),
     "time": ("time|timestamp|created_at|datetime|date|ts",),
 }  # fmt: skip
-PATTERNS = {field: [re.compile(pattern) for pattern in patterns] for field, patterns in NAMES.items()}
+PLAIN_ANSWER = 2  # the rank of `answer` itself, after the names that can only be a model's
 
 PARAMETER = re.compile(
     "temperature|top_[pk]|min_p|seed|max_(?:new_|output_|completion_)?tokens|(?:frequency|presence|repetition)_penalty"
@@ -135,13 +135,26 @@ _NOT_A_SCORE = re.compile(
 _MEASURE_WORD = re.compile(r"(?:^|_)(?:f1|precision|recall|accuracy|score|overlap|match|correct)(?:_|$)")
 
 
+@cache
+def _patterns(field: str) -> list[re.Pattern[str]]:
+    return [re.compile(pattern) for pattern in NAMES[field]]
+
+
+def rank(field: str, *spellings: str) -> int | None:
+    """The place of the field's first pattern that one of the spellings matches."""
+    for place, pattern in enumerate(_patterns(field)):
+        if any(map(pattern.fullmatch, spellings)):
+            return place
+    return None
+
+
 def names_field(name: str, field: str) -> bool:
-    return any(pattern.fullmatch(snake_case(name)) for pattern in PATTERNS[field])
+    return rank(field, snake_case(name)) is not None
 
 
 @lru_cache(maxsize=4096)
 def is_known(name: str) -> bool:
-    return snake_case(name) in ("score", "scores") or any(names_field(name, field) for field in PATTERNS)
+    return snake_case(name) in ("score", "scores") or any(names_field(name, field) for field in NAMES)
 
 
 def is_gold(name: str) -> bool:

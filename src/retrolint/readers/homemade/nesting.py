@@ -8,7 +8,7 @@ from typing import Any
 
 from retrolint.readers.dialects.messages import is_message
 from retrolint.readers.homemade import names
-from retrolint.readers.homemade.columns import Path, columns_of, value_at
+from retrolint.readers.homemade.columns import FieldPath, columns_of, value_at
 from retrolint.readers.homemade.guess import Guess, guess_fields
 from retrolint.readers.homemade.rows import as_row
 from retrolint.readers.mapping import Mapping, resolve
@@ -35,7 +35,7 @@ class Worth(IntEnum):
 
 @dataclass
 class Found:
-    path: Path
+    path: FieldPath
     rows: list[Any]
     header: Json
     guess: Guess
@@ -90,7 +90,7 @@ def _is_one_record(whole: Found, found: list[Found], best: Worth) -> bool:
     return "question" in fields or "response" in fields or (whole.worth >= Worth.ANSWERS and best < Worth.MEASURES)
 
 
-def _table(path: Path, rows: list[Any], header: Json, mapping: Mapping) -> Found:
+def _table(path: FieldPath, rows: list[Any], header: Json, mapping: Mapping) -> Found:
     sample = [as_row(row) for row in dicts(rows[:_ROWS_TRIED])]
     guess = guess_fields(columns_of(sample, False))
     if mapping.paths:
@@ -103,7 +103,7 @@ def _table(path: Path, rows: list[Any], header: Json, mapping: Mapping) -> Found
     return Found(path, rows, header, guess, worth)
 
 
-def _search(value: Any, path: Path, header: Json, mapping: Mapping) -> Iterator[Found]:
+def _search(value: Any, path: FieldPath, header: Json, mapping: Mapping) -> Iterator[Found]:
     if len(path) > _DEPTH:
         return
     if isinstance(value, list) and dicts(value[:_ROWS_TRIED]) and not (path and is_message(value[0])):
@@ -121,7 +121,7 @@ def _search(value: Any, path: Path, header: Json, mapping: Mapping) -> Iterator[
             yield from _in_fields(value, path, header, mapping)
 
 
-def _in_fields(value: Json, path: Path, header: Json, mapping: Mapping) -> Iterator[Found]:
+def _in_fields(value: Json, path: FieldPath, header: Json, mapping: Mapping) -> Iterator[Found]:
     for name, item in islice(value.items(), _FIELDS_SEARCHED):
         if isinstance(item, dict | list):
             yield from _search(item, (*path, name), header, mapping)

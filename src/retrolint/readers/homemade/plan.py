@@ -5,7 +5,7 @@ from functools import partial
 from retrolint.readers.clipping import clipping_length
 from retrolint.readers.containers.base import guarded
 from retrolint.readers.failures import NotUnderstoodError
-from retrolint.readers.homemade.columns import Column, Path, columns_of
+from retrolint.readers.homemade.columns import Column, FieldPath, columns_of
 from retrolint.readers.homemade.guess import Guess, guess_fields
 from retrolint.readers.homemade.names import is_gold, is_known
 from retrolint.readers.homemade.rows import RowReader, as_row
@@ -70,7 +70,7 @@ def _guesses(columns: list[Column], sample: list[Json], mapping: Mapping) -> lis
     return [guess]
 
 
-def _suspects(guess: Guess, columns: list[Column]) -> list[Path]:
+def _suspects(guess: Guess, columns: list[Column]) -> list[FieldPath]:
     """A model inside the requests counts only if the first rows name several, since finding it means parsing them."""
     inside = [column for column in columns if column.path == (*guess.fields.get("request", ("",)), "model")]
     models = [column.path for column in inside if len(set(map(str, column.values))) > 1]
@@ -92,7 +92,7 @@ def _advice(columns: list[Column]) -> str:
 
 
 def _notes(guess: Guess, reader: RowReader) -> list[str]:
-    def label(path: Path) -> str:
+    def label(path: FieldPath) -> str:
         return ".".join(path)
 
     taken = [

@@ -8,7 +8,7 @@ from retrolint.readers import fields
 from retrolint.readers.clipping import clipped_contexts
 from retrolint.readers.dialects.registry import dialect_of
 from retrolint.readers.homemade.cells import is_missing, milliseconds, number
-from retrolint.readers.homemade.columns import Path, columns_of, value_at
+from retrolint.readers.homemade.columns import FieldPath, columns_of, value_at
 from retrolint.readers.homemade.guess import Guess, guess_fields
 from retrolint.readers.homemade.shapes import reshape
 from retrolint.readers.mapping import Mapping
@@ -30,8 +30,8 @@ class RowReader:
     cells: bool = False
     decimal_comma: bool = False
     part: str | None = None
-    part_columns: list[Path] = field(default_factory=list)
-    id_columns: list[Path] = field(default_factory=list)
+    part_columns: list[FieldPath] = field(default_factory=list)
+    id_columns: list[FieldPath] = field(default_factory=list)
     clipped_at: int | None = None
     as_is: bool = False  # the rows are native records
     _wider: dict[Any, list[Guess]] = field(default_factory=dict)

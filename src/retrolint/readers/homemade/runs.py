@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from retrolint.readers.homemade.columns import Column, Path, value_at
+from retrolint.readers.homemade.columns import Column, FieldPath, value_at
 from retrolint.readers.homemade.guess import Guess, candidates, guess_fields
 from retrolint.readers.homemade.names import CLOSED_BOOK
 from retrolint.readers.values import dumps
@@ -32,7 +32,7 @@ def side_by_side(columns: list[Column]) -> list[Guess]:
         owners = [name for name in systems if column.name.startswith(f"{name}_") or column.name.endswith(f"_{name}")]
         return max(owners, key=len, default=None)
 
-    def renamed(column: Column, system: str) -> Path:
+    def renamed(column: Column, system: str) -> FieldPath:
         name = column.name.removeprefix(f"{system}_").removesuffix(f"_{system}")
         return ("model_answer" if name in ("answer", "answers") else name,) if owner(column) else column.path
 
@@ -49,7 +49,7 @@ def side_by_side(columns: list[Column]) -> list[Guess]:
     return guesses
 
 
-def distinguishing(rows: Iterable[Any], guess: Guess, suspects: list[Path], by: str = "id") -> list[Path]:
+def distinguishing(rows: Iterable[Any], guess: Guess, suspects: list[FieldPath], by: str = "id") -> list[FieldPath]:
     """The fewest of the suspected columns that explain why items appear more than once. It has to see every row."""
     item = guess.fields.get(by) or guess.fields.get("question")
     if not suspects or item is None:
