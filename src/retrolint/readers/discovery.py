@@ -9,7 +9,7 @@ from retrolint.model.errors import RetrolintError
 from retrolint.readers.base import Batch, Log, ReadOptions, Task
 from retrolint.readers.call_files import Call, call_tasks, take_pairs
 from retrolint.readers.companions import companions, first_batch_row
-from retrolint.readers.labels import load_labels
+from retrolint.readers.label_files import load_labels
 from retrolint.readers.mapping import Mapping
 from retrolint.readers.reading import file_tasks
 from retrolint.readers.sorting import Sorter

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from retrolint.model.exchange import Context, Exchange
 from retrolint.readers.base import Batch, Log, Task
-from retrolint.readers.labels import apply_labels, load_labels
+from retrolint.readers.label_files import load_labels
+from retrolint.readers.labels import apply_labels
 from retrolint.readers.sources.trec import Hits, read_run
 
 _HITS_IN_BATCH = 50_000

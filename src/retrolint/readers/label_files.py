@@ -1,0 +1,147 @@
+"""Reads a file of gold answers, grades and scopes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from retrolint.model.errors import RetrolintError
+from retrolint.model.exchange import Exchange
+from retrolint.readers.failures import MALFORMED, NotUnderstoodError, UnreadableError, as_failure, cause_of, line_of
+from retrolint.readers.homemade.columns import columns_of
+from retrolint.readers.homemade.guess import guess_fields
+from retrolint.readers.homemade.names import is_known
+from retrolint.readers.homemade.plan import fields_found
+from retrolint.readers.homemade.rows import RowReader
+from retrolint.readers.mapping import Mapping
+from retrolint.readers.native import read_record
+from retrolint.readers.opening import open_file
+from retrolint.readers.sources.documents import load_json
+from retrolint.readers.sources.files import kind_of, read_utf8
+from retrolint.readers.sources.lines import is_json_lines
+from retrolint.readers.sources.tables import Table, listed
+from retrolint.readers.sources.trec import is_qrels, read_qrels
+from retrolint.readers.values import dig
+
+_LABELS = ("expected", "answerable", "expected_ids", "scores", "scope", "tags")
+
+
+@dataclass
+class Labels:
+    by_id: dict[str, list[Exchange]] = field(default_factory=dict)
+    by_question: dict[str, list[Exchange]] = field(default_factory=dict)
+
+
+def question_key(question: str) -> str:
+    return " ".join(question.casefold().split())
+
+
+def copy_label(label: Exchange, exchange: Exchange) -> None:
+    for name in ("id", "scope"):
+        if getattr(exchange, name) is None:
+            setattr(exchange, name, getattr(label, name))
+    for name in ("answerable", "expected_ids"):
+        if getattr(label, name) is not None:
+            setattr(exchange, name, getattr(label, name))
+    exchange.expected = label.expected or exchange.expected
+    exchange.scores = exchange.scores | label.scores
+    exchange.tags = list(dict.fromkeys(exchange.tags + label.tags))
+
+
+def load_labels(path: str) -> Labels:
+    try:
+        status = Path(path).stat()
+        return _load(path, status.st_mtime_ns, status.st_size)
+    except OSError as error:
+        raise RetrolintError(f"--labels: cannot read {path}: {error.strerror}.") from error
+    except MALFORMED as error:
+        line = f":{number}" if (number := line_of(error)) else ""
+        raise RetrolintError(f"--labels: {path}{line}: {cause_of(error)}") from error
+
+
+@lru_cache(maxsize=2)
+def _load(path: str, modified: int, size: int) -> Labels:
+    if is_qrels(Path(path)):
+        return Labels({id: [Exchange(id=id, expected_ids=ids)] for id, ids in read_qrels(Path(path)).items()})
+    labels = Labels()
+    seen: dict[tuple[object, ...], Exchange] = {}
+    for table in _tables(Path(path))[:1]:
+        for line, label in _read_table(table):
+            earlier = seen.setdefault((label.id or label.question, label.scope, label.repeat, label.model), label)
+            if earlier is not label:
+                _merge(label, earlier, line)
+                continue
+            if label.id:
+                labels.by_id.setdefault(label.id, []).append(label)
+            if label.question and label.question.strip():
+                labels.by_question.setdefault(question_key(label.question), []).append(label)
+    if not seen:
+        raise NotUnderstoodError("there are no labels in it")
+    return labels
+
+
+def _merge(label: Exchange, earlier: Exchange, line: int | None) -> None:
+    """Two rows for one item give alternative gold answers or further grades, but may not disagree."""
+    clashes = [
+        name
+        for name, value in label.scores.items()
+        if value is not None and earlier.scores.get(name) not in (None, value)
+    ]
+    if None not in (label.answerable, earlier.answerable) and label.answerable != earlier.answerable:
+        clashes.append("answerable")
+    if clashes:
+        raise UnreadableError(
+            f"'{label.id or label.question}' is labelled twice, with different values of {clashes[0]}", line
+        )
+    label.expected = list(dict.fromkeys(earlier.expected + label.expected))
+    label.scores = {name: value for name, value in label.scores.items() if value is not None}
+    if label.expected_ids and earlier.expected_ids:
+        label.expected_ids = list(dict.fromkeys(earlier.expected_ids + label.expected_ids))
+    copy_label(label, earlier)
+
+
+def _tables(path: Path) -> list[Table]:
+    if kind_of(path) == "json" and not is_json_lines(path):
+        document = load_json(read_utf8(path))
+        if (
+            isinstance(document, dict)
+            and not any(map(is_known, document))
+            and not any(isinstance(dig(v, 0), dict) for v in document.values())
+        ):
+            # {"q1": "Paris"} or {"q1": {"expected": "Paris"}}, where a key is an id or a question.
+            rows = [
+                {"question" if " " in key else "id": key} | (value if isinstance(value, dict) else {"expected": value})
+                for key, value in document.items()
+            ]
+            return [listed([(None, row) for row in rows], "json")]
+    return open_file(path, Mapping()).tables
+
+
+def _read_table(table: Table) -> Iterator[tuple[int | None, Exchange]]:
+    if not (sample := table.sample):
+        return
+    columns = columns_of(sample, table.cells)
+    guess = guess_fields(columns, settled={"request", "response", "contexts"})
+    # In a file of labels, `answer` and `label` are the gold.
+    plain_gold = next(
+        (c.path for c in columns if c.name in ("answer", "answers", "label") and c.path not in guess.scores.values()),
+        None,
+    )
+    if plain_gold:
+        guess.fields.setdefault("expected", plain_gold)
+    if guess.fields.keys().isdisjoint(("id", "question")):
+        raise NotUnderstoodError(f"it needs an id or a question to be joined by. {fields_found(columns)}")
+    if not guess.scores and not guess.tags and guess.fields.keys().isdisjoint(_LABELS):
+        raise NotUnderstoodError(f"it has none of {', '.join(_LABELS)}. {fields_found(columns)}")
+    guess.fields = {
+        name: path for name, path in guess.fields.items() if name in (*_LABELS, "id", "question", "repeat", "model")
+    }
+    known = frozenset(name for row in sample for name in row)
+    reader = RowReader([guess], known, Mapping(), cells=table.cells, decimal_comma=table.decimal_comma)
+    for line, row in table.entries():
+        for record in reader.records(row) if isinstance(row, dict) else [row]:
+            if isinstance(record, str) and isinstance(row, dict):
+                continue
+            if not isinstance(record, dict):
+                raise UnreadableError(str(as_failure(record)).partition(";")[0], line)
+            yield line, read_record(record)[0]
