@@ -74,8 +74,7 @@ def _entries(calls: list[Call]) -> Iterator[Entry]:
 def _read(reader: Reader, calls: list[Call], progress: float) -> Batch:
     batch = Batch(progress=progress)
     for call, entry in zip(calls, _entries(calls), strict=True):
-        reader.file = str(call.files[-1][1])
-        one = reader.read([entry])
+        one = replace(reader, file=str(call.files[-1][1])).read([entry])
         batch.exchanges += one.exchanges
         batch.problems += one.problems
         batch.skipped += one.skipped
@@ -99,5 +98,5 @@ def call_tasks(log: Log, calls: list[Call], reader: Reader) -> Iterator[Task]:
     for end, call in enumerate(calls, 1):
         room -= call.size
         if room < 0 or end - start >= limits.TASK_RECORDS or end == len(calls):
-            yield partial(_read, replace(reader), calls[start:end], (end - start) / len(calls))
+            yield partial(_read, reader, calls[start:end], (end - start) / len(calls))
             start, room = end, limits.TASK_BYTES

@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from typing import Any
 
 from retrolint.model.errors import RetrolintError
 from retrolint.model.exchange import Exchange
 from retrolint.model.patterns import user_pattern
+from retrolint.model.toml import choices
 from retrolint.readers import fields
 from retrolint.readers.homemade.cells import structure
 from retrolint.readers.values import Json, as_grade, as_list, dig
@@ -19,18 +19,8 @@ FIELDS = (
 )  # fmt: skip
 _GROUPS = ("scores", "params", "stamp", "program")  # whose members can be mapped one by one
 _FROM_TEXT = (
-    "id",
-    "scope",
-    "repeat",
-    "part",
-    "question",
-    "model",
-    "revision",
-    "expected",
-    "answerable",
-    "tags",
-    "score",
-)
+    "id", "scope", "repeat", "part", "question", "model", "revision", "expected", "answerable", "tags", "score",
+)  # fmt: skip
 
 
 @dataclass
@@ -45,9 +35,7 @@ class Mapping:
         for name, source in given.items():
             group, _, member = name.partition(".")
             if group not in (_GROUPS if member else FIELDS):
-                close = get_close_matches(name, FIELDS, 1)
-                hint = f"Did you mean '{close[0]}'?" if close else f"The fields are {', '.join(FIELDS)}."
-                raise RetrolintError(f"--map: '{name}' is not a field of the record. {hint}")
+                raise RetrolintError(f"--map: '{name}' is not a field of the record.{choices(name, list(FIELDS))}")
             if found := re.fullmatch(r"@(path|prompt|text)(?::(.*))?", source, re.DOTALL):
                 mapping.patterns[name] = _checked_pattern(name, found[1], found[2] or "")
             elif source not in ("", "-"):

@@ -116,6 +116,11 @@ def first(fields: Any, *names: str) -> Any:
     return None
 
 
+def joined(pieces: list[Json], *path: str) -> str:
+    """The text at `path` in each piece of a stream, put together."""
+    return "".join(text for piece in pieces if isinstance(text := dig(piece, *path), str))
+
+
 @lru_cache(maxsize=4096)
 def snake_case(name: str) -> str:
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name)).strip("_").lower()

@@ -12,7 +12,7 @@ def is_input(row: Any) -> bool:
     return isinstance(row, dict) and "custom_id" in row and ("body" in row or "params" in row)
 
 
-def is_output(row: Any) -> bool:
+def _is_output(row: Any) -> bool:
     if not isinstance(row, dict) or "custom_id" not in row or "request" in row:
         return False
     response = parsed(row.get("response"))
@@ -23,7 +23,7 @@ def rows_in(body: Any) -> list[Json]:
     """The rows in a parsed file, or in the text of an upload or a download."""
     if isinstance(body, str):
         body = [parsed(line) for line in body.split("\n")] if '"custom_id"' in body else []
-    return [row for row in dicts(first(body, "requests") or body) if is_input(row) or is_output(row)]
+    return [row for row in dicts(first(body, "requests") or body) if is_input(row) or _is_output(row)]
 
 
 def read(document: Any) -> Records:

@@ -8,10 +8,10 @@ from retrolint.readers.values import as_list, dig, parsed
 
 LINK = "previous_response_id"
 
-Entry = TypeVar("Entry")
+_Record = TypeVar("_Record")
 
 
-def with_earlier_turns(records: Iterable[Entry]) -> Iterator[Entry]:
+def with_earlier_turns(records: Iterable[_Record]) -> Iterator[_Record]:
     """A call inherits the input and output of the one before it, but not its instructions."""
     threads: dict[str, list[Any]] = {}
     for record in records:

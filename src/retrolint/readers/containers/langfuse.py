@@ -7,9 +7,13 @@ from retrolint.readers.containers.traces import as_request, missing_prompt, wrap
 from retrolint.readers.values import Json, as_dict, as_list, dicts, dig, first, milliseconds_between, parsed
 
 
+def _items(document: Any) -> list[Json]:
+    return dicts(first(document, "data") or document)
+
+
 def _observations(document: Any) -> list[Json]:
     found: list[Json] = []
-    for item in dicts(first(document, "data") or document):
+    for item in _items(document):
         nested = dicts(dig(item, "trace", "observations")) + dicts(item.get("observations"))
         found += nested or [item]
     return [item for item in found if "type" in item and "id" in item and _trace(item)]
@@ -38,7 +42,7 @@ def read(document: Any) -> Records:
     # A score on a whole trace grades its final answer.
     last_call = {_trace(call): call["id"] for call in calls}
     scores: dict[Any, list[Json]] = {}
-    for item in dicts(first(document, "data") or document):
+    for item in _items(document):
         trace = as_dict(item.get("trace")) or item
         for score in dicts(trace.get("scores")):
             scores.setdefault(score.get("observationId") or last_call.get(trace.get("id")), []).append(score)

@@ -11,12 +11,12 @@ _SEEDS = ("random_seed", "numpy_seed", "torch_seed", "fewshot_seed")
 _NOT_METRICS = {"doc_id", "target", "filter"}
 
 
-def is_results(document: Any) -> bool:
+def _is_results(document: Any) -> bool:
     return isinstance(document, dict) and "results" in document and "n-shot" in document
 
 
 def read(document: Any) -> Records:
-    header = next(filter(is_results, dicts(document)), {})
+    header = next(filter(_is_results, dicts(document)), {})
     by_item: dict[str | None, list[Json]] = {}
     for row in dicts(document):
         if "resps" in row:

@@ -7,7 +7,7 @@ from retrolint.readers.dialects.messages import is_message
 from retrolint.readers.dialects.request import SYSTEM_FIELDS, TURN_FIELDS
 from retrolint.readers.values import Json, as_dict, as_text, first, parsed, snake_case
 
-NO_PROMPT = "the trace does not hold the prompt"
+_NO_PROMPT = "the trace does not hold the prompt"
 
 # Tracers file the response's ids and the client's own options among the parameters, which would make every call differ.
 _NOT_SENT = {
@@ -19,7 +19,7 @@ _NOT_SENT = {
 
 def as_request(logged: Any, model: Any, parameters: Any) -> Json:
     """A request body from whatever a tracer logged as the input of a call."""
-    value = parsed(parsed(logged) if not str(logged).startswith('"') else _unquoted(logged))
+    value = parsed(_unquoted(logged) if isinstance(logged, str) and logged.startswith('"') else logged)
     if isinstance(value, dict) and ("args" in value or "kwargs" in value) and not is_message(value):
         value = as_dict(value.get("kwargs")) | ({"messages": value["args"]} if value.get("args") else {})
     if isinstance(value, dict) and "prompts" in value:
@@ -40,7 +40,7 @@ def _unquoted(text: str) -> Any:
 
 
 def missing_prompt(request: Json) -> str | None:
-    return None if first(request, *TURN_FIELDS) else NO_PROMPT
+    return None if first(request, *TURN_FIELDS) else _NO_PROMPT
 
 
 def wrappers(calls: Mapping[Any, Any], parents: Mapping[Any, Any]) -> set[Any]:

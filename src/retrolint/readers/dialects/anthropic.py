@@ -3,9 +3,8 @@
 from typing import Any
 
 from retrolint.readers.dialects.attachments import read_attachment
-from retrolint.readers.dialects.openai_chat import joined
 from retrolint.readers.dialects.transcript import Dialect, Transcript
-from retrolint.readers.values import Json, as_dict, as_list, dicts, dig, first, parsed
+from retrolint.readers.values import Json, as_dict, as_list, dicts, dig, first, joined, parsed
 
 _CODE_TOOLS = {"code_execution": "python", "bash_code_execution": "bash"}
 

@@ -4,9 +4,8 @@ import struct
 from collections.abc import Iterator
 from typing import Any
 
-from retrolint.readers.dialects.openai_chat import joined
 from retrolint.readers.dialects.transcript import SEARCH_NOT_STORED, Dialect, Transcript
-from retrolint.readers.values import Json, as_dict, dicts, dig, first
+from retrolint.readers.values import Json, as_dict, dicts, dig, first, joined
 
 _PRELUDE = struct.Struct(">III")  # the frame's length, its headers' length and a checksum
 _CHECKSUM_BYTES = 4

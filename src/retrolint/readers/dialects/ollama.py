@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from retrolint.readers.dialects.openai_chat import joined
 from retrolint.readers.dialects.transcript import Dialect, Transcript
-from retrolint.readers.values import Json, as_dict, dicts, dig
+from retrolint.readers.values import Json, as_dict, dicts, dig, joined
 
 
 def recognises(body: Json) -> bool:

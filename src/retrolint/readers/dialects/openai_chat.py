@@ -3,7 +3,7 @@
 from typing import Any
 
 from retrolint.readers.dialects.transcript import SEARCH_EXCERPTS, SEARCH_NOT_STORED, Dialect, Transcript
-from retrolint.readers.values import Json, as_dict, as_list, dicts, dig, first
+from retrolint.readers.values import Json, as_dict, as_list, dicts, dig, first, joined
 
 
 def recognises(body: Json) -> bool:
@@ -59,10 +59,6 @@ def assemble(events: list[Json]) -> Json:
         for choice in dicts(event.get("choices")):
             pieces.setdefault(choice.get("index") or 0, []).append(choice)
     return whole | {"choices": [_assemble_choice(pieces[index]) for index in sorted(pieces)]}
-
-
-def joined(pieces: list[Json], *path: str) -> str:
-    return "".join(text for piece in pieces if isinstance(text := dig(piece, *path), str))
 
 
 def _assemble_choice(pieces: list[Json]) -> Json:

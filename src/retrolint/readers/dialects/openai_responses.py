@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from retrolint.readers.dialects.openai_chat import joined
 from retrolint.readers.dialects.transcript import OUTPUT_NOT_STORED, SEARCH_NOT_STORED, Dialect, Transcript
-from retrolint.readers.values import Json, as_dict, dicts, dig, first
+from retrolint.readers.values import Json, as_dict, dicts, dig, first, joined
 
 
 def recognises(body: Json) -> bool:

@@ -11,10 +11,16 @@ from retrolint.readers.values import Json, as_dict, as_list, as_text, dicts, dig
 SYSTEM_FIELDS = ("system", "instructions", "systemInstruction", "system_instruction", "preamble")
 TURN_FIELDS = ("messages", "contents", "input", "prompt")
 _TOOL_FIELDS = ("tools", "functions", "toolConfig")
+_ON_THE_SERVER = {
+    **dict.fromkeys(
+        ("previous_response_id", "conversation"), "earlier turns were kept on the server and are not in the log"
+    ),
+    "context": "earlier turns are in the log only as token ids",
+    **dict.fromkeys(("cachedContent", "cached_content"), "the cached part of the prompt is not in the log"),
+}
 _NOT_SETTINGS = {
-    *SYSTEM_FIELDS, *TURN_FIELDS, *_TOOL_FIELDS,
-    "model", "modelId", "documents", "images", "context", "suffix", "previous_response_id", "cachedContent",
-    "cached_content", "conversation", "metadata", "user",
+    *SYSTEM_FIELDS, *TURN_FIELDS, *_TOOL_FIELDS, *_ON_THE_SERVER,
+    "model", "modelId", "documents", "images", "suffix", "metadata", "user",
 }  # fmt: skip
 _SETTING_GROUPS = {"options", "generation_config", "inference_config", "config", "extra_body"}
 _SETTING_NAMES = {
@@ -24,13 +30,6 @@ _SETTING_NAMES = {
     "max_tokens_to_sample": "max_tokens",
     "stop_sequences": "stop",
     "random_seed": "seed",
-}
-_ON_THE_SERVER = {
-    "previous_response_id": "earlier turns were kept on the server and are not in the log",
-    "conversation": "earlier turns were kept on the server and are not in the log",
-    "context": "earlier turns are in the log only as token ids",
-    "cachedContent": "the cached part of the prompt is not in the log",
-    "cached_content": "the cached part of the prompt is not in the log",
 }
 _UNUSUAL = frozenset({*SYSTEM_FIELDS, *_TOOL_FIELDS, *_ON_THE_SERVER, "config", "documents", "images"})
 _ASKS_FOR_JSON = frozenset(
@@ -55,7 +54,7 @@ def read_request(body: Json, earlier: list[Any] | None = None) -> Exchange:
         transcript.read(body["messages"])
     else:
         _read_turns(transcript, body)
-    question, contexts = split_question(transcript)
+    question, contexts = _split_question(transcript)
     params = settings(body)
     return Exchange(
         question=question,
@@ -101,7 +100,7 @@ def _read_turns(transcript: Transcript, body: Json) -> None:
         transcript.read({"type": "image"})
 
 
-def split_question(transcript: Transcript) -> tuple[str | None, list[Context]]:
+def _split_question(transcript: Transcript) -> tuple[str | None, list[Context]]:
     """The last user turn, and all the rest."""
     question, contexts = None, []
     for turn in reversed(transcript.turns):

@@ -30,10 +30,9 @@ def split_reasoning(text: str) -> tuple[str, list[str]]:
             start, end = opening.span() if opening else (0, 0)
             kept.append(text[position:start])
             thoughts.append(text[end : closing.start()])
-            position = closing.end()
         else:
             kept.append(text[position : closing.end()])
-            position = closing.end()
+        position = closing.end()
     rest = text[position:]
     if cut_off := _OPENING.match(rest.lstrip()):
         thoughts.append(rest.lstrip()[cut_off.end() :])

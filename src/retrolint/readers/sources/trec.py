@@ -9,6 +9,7 @@ from retrolint.model.errors import RetrolintError
 from retrolint.readers.base import Problem
 from retrolint.readers.failures import DAMAGED
 from retrolint.readers.sources.files import open_text
+from retrolint.readers.values import as_number
 
 _RUN_LINE = re.compile(r"[^\s{\[]\S*\s+(?:[Qq]?0|1)\s+\S+\s+\d+\s+-?[\d.]+(?:[eE][-+]?\d+)?\s+\S+")
 _QRELS_LINE = re.compile(r"[^\s{\[]\S*\s+[Qq]?[\d.]+\s+\S+\s+-?\d+|query-id\s+corpus-id\s+score")
@@ -41,13 +42,10 @@ def read_run(path: Path) -> tuple[dict[str, tuple[int, Hits]], list[Problem]]:
     queries: dict[str, tuple[int, Hits]] = {}
     problems = []
     for number, fields in _rows(path):
-        try:
-            query, _, document, _, written, _ = fields
-            if not abs(score := float(written)) < float("inf"):
-                raise ValueError(written)
-        except ValueError:
+        if len(fields) != 6 or (score := as_number(fields[4])) is None:
             problems.append(Problem(str(path), number, "not a hit, which is: query, Q0, document, rank, score, tag"))
             continue
+        query, document = fields[0], fields[2]
         if query not in queries:
             queries[query] = number, {}
         if document in (hits := queries[query][1]):
