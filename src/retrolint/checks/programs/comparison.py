@@ -4,12 +4,12 @@ A program is stale on two-sided evidence: it has an input that the question does
 that it does not use. Either alone is everyday: programs bring constants, and questions bring distractions.
 """
 
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from retrolint.checks.programs.question import Item
+from retrolint.checks.programs.tokens import decimals, plain
 
 
 class Input(NamedTuple):
@@ -31,11 +31,6 @@ class Sides:
         return bool(self.question) and all(one.matched for one in self.question)
 
 
-def plain(text: str) -> str:
-    """Its words, each with a space on either side, so that `in` finds whole words."""
-    return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])
-
-
 @dataclass
 class Supplied:
     """Where else a program may have got a value: documents, tool results, an earlier program's output."""
@@ -49,8 +44,7 @@ class Supplied:
     @cached_property
     def _numbers(self) -> set[float]:
         text = " ".join(self.texts)
-        written = re.findall(r"\d{1,30}(?:\.\d{1,30})?", f"{text} {text.replace(',', '')}")
-        return set(map(float, set(written)))
+        return set(map(float, {*decimals(text), *decimals(text.replace(",", ""))}))
 
     def has(self, value: Item) -> bool:
         if isinstance(value, str):

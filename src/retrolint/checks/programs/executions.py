@@ -15,18 +15,8 @@ _RUNNER = re.compile(
     r"(?i)python|javascript|node|js\b|interpreter|repl\b|exec|eval|sandbox|run|bash|shell|terminal|jupyter|code"
 )
 _CODE_KEYS = (
-    "code",
-    "script",
-    "source_code",
-    "program",
-    "source",
-    "python",
-    "javascript",
-    "command",
-    "cmd",
-    "input",
-    "query",
-)
+    "code", "script", "source_code", "program", "source", "python", "javascript", "command", "cmd", "input", "query",
+)  # fmt: skip
 _OUTPUT_KEYS = ("stdout", "output", "result", "logs", "text", "stderr", "error", "traceback")
 _EXIT_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")
 _EXIT_LINE = re.compile(

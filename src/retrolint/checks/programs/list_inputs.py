@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 
-from retrolint.checks.programs.comparison import Input, Sides, Supplied, plain
+from retrolint.checks.programs.comparison import Input, Sides, Supplied
 from retrolint.checks.programs.literals import Literal, Literals
 from retrolint.checks.programs.question import Item, Listing, Question, item
 from retrolint.checks.programs.roles import Role
+from retrolint.checks.programs.tokens import plain
 
 _MOST_PAIRS = 2500  # of lists; more than that is a table, whose numbers are compared one by one
 

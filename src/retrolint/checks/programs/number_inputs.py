@@ -7,6 +7,7 @@ from retrolint.checks.programs.comparison import Input, Sides, Supplied
 from retrolint.checks.programs.literals import Literal, Literals
 from retrolint.checks.programs.quantities import Quantity, WordTable, implied, rounded
 from retrolint.checks.programs.roles import Role
+from retrolint.checks.programs.tokens import decimals
 
 _IN_A_METHOD = frozenset({*range(11), 0.5, 16, 26, 32, 60, 64, 65, 97, 255, 256, 400, 1000, 1024})
 _OF_NATURE = (3.14159, 2.71828, 9.80665, 273.15, 1.41421)
@@ -61,7 +62,7 @@ def _inside_strings(program: Literals) -> Iterator[Literal]:
     """Those of a date, or of a formula for a library to solve."""
     for string in program.strings:
         role = Role.CONSTANT if _TECHNICAL.search(str(string.value)) else Role.INPUT
-        for digits in re.findall(r"\d{1,30}(?:\.\d{1,30})?", str(string.value)):
+        for digits in decimals(str(string.value)):
             yield Literal(float(digits), digits, role, in_function=string.in_function)
 
 

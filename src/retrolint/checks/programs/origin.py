@@ -1,27 +1,32 @@
 """Finds the exchange, in any stored run, that a stale program was written for."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
 import msgspec
+import polars as pl
+import xxhash
 
 from retrolint.checks.programs.executions import programs_of
+from retrolint.checks.run_view import RunView
 from retrolint.model.exchange import Exchange, Program, ToolCall
 from retrolint.model.finding import Finding
-
-if TYPE_CHECKING:
-    from retrolint.checks.run_view import RunView
+from retrolint.model.utf8 import utf8
+from retrolint.store.loading import load_texts
 
 _MOST_TRIED = 50  # other questions for one program
 _WITH_PROGRAMS = """
-    SELECT runs.name AS run, records.id, records.scope, texts.text AS question,
-        programs::VARCHAR, earlier_calls::VARCHAR, tool_calls::VARCHAR,
+    SELECT runs.name AS run, id, scope, question_hash, programs::VARCHAR, earlier_calls::VARCHAR, tool_calls::VARCHAR,
         CASE WHEN contains(answer, '```') OR contains(answer, '~~~') THEN answer END AS fenced
-    FROM records JOIN runs USING (run_id) JOIN texts ON texts.hash = records.question_hash
-    WHERE coalesce(programs, earlier_calls, tool_calls) IS NOT NULL OR fenced IS NOT NULL
-    ORDER BY runs.run_id, records.position
+    FROM records JOIN runs USING (run_id)
+    WHERE question_hash IS NOT NULL
+        AND (coalesce(programs, earlier_calls, tool_calls) IS NOT NULL OR fenced IS NOT NULL)
+    ORDER BY run_id, position
 """
+_USES = {"essence": pl.UInt64, "run": pl.String, "id": pl.String, "scope": pl.String, "question_hash": pl.String}
 
 
 class Use(NamedTuple):
@@ -31,19 +36,15 @@ class Use(NamedTuple):
     question: str
 
 
-def name_origins(run: "RunView", shown: list[tuple[Exchange, Finding]], fits: Callable[[str, str], bool]) -> None:
+def name_origins(run: RunView, shown: list[tuple[Exchange, Finding]], fits: Callable[[str, str], bool]) -> None:
     """`fits` says whether a question has a program's inputs. One that has not was itself served a stale program."""
-    uses: dict[str, dict[str, Use]] = {_essence(finding.evidence["code"]): {} for _, finding in shown}
-    for code, use in _stored(run) if shown else ():
-        if (same := uses.get(_essence(code))) is not None:
-            same.setdefault(use.question, use)
-    origins: dict[str, Use | None] = {}
-    for exchange, finding in shown:
-        code = finding.evidence["code"]
-        essence = _essence(code)
+    essences = [_essence(finding.evidence["code"]) for _, finding in shown]
+    uses = _uses(run, essences) if shown else {}
+    origins: dict[int, Use | None] = {}
+    for (exchange, finding), essence in zip(shown, essences, strict=True):
         if essence not in origins:
-            others = [use for use in uses[essence].values() if use.question != exchange.question][:_MOST_TRIED]
-            origins[essence] = next((use for use in others if fits(use.question, code)), None)
+            others = islice((use for use in uses[essence] if use.question != exchange.question), _MOST_TRIED)
+            origins[essence] = next((use for use in others if fits(use.question, finding.evidence["code"])), None)
         if origin := origins[essence]:
             name = f"{origin.id} ({origin.scope})" if origin.scope else origin.id
             finding.message += f" Its likely origin is {name} in the run {origin.run}."
@@ -51,12 +52,28 @@ def name_origins(run: "RunView", shown: list[tuple[Exchange, Finding]], fits: Ca
             finding.evidence["details"].append(f"The same program answered: {origin.question[:300]}")
 
 
-def _essence(code: str) -> str:
-    """A cached program is often given a fresh comment."""
-    return "".join(re.sub(r"(?m)(?:^[ \t]*+| )(?:#|// )[^\n]*", "", code).split())
+def _essence(code: str) -> int:
+    """A hash without comments or spacing: a cached program is often given a fresh comment."""
+    return xxhash.xxh3_64_intdigest(utf8("".join(re.sub(r"(?m)(?:^[ \t]*+| )(?:#|// )[^\n]*", "", code).split())))
 
 
-def _stored(run: "RunView") -> Iterator[tuple[str, Use]]:
+def _uses(run: RunView, essences: list[int]) -> dict[int, list[Use]]:
+    """The first questions that each program answered. The store is searched once, however many pages are shown."""
+    if __name__ not in run.memo:
+        stored = pl.DataFrame(_stored(run), schema=_USES, orient="row")
+        run.memo[__name__] = stored.unique(["essence", "question_hash"], keep="first", maintain_order=True)
+    wanted = run.memo[__name__].filter(pl.col("essence").is_in(pl.Series(essences, dtype=pl.UInt64).implode()))
+    first = wanted.group_by("essence").head(_MOST_TRIED + 1)  # one may be the finding's own
+    questions = dict(load_texts(run.store, first["question_hash"]).iter_rows())
+    uses = defaultdict(list)
+    for essence, run_name, item, scope, question_hash in first.iter_rows():
+        if question := questions.get(question_hash):  # its run may have been removed since
+            uses[essence].append(Use(run_name, item, scope, question))
+    return uses
+
+
+def _stored(run: RunView) -> Iterator[tuple[object, ...]]:
+    """A row of `_USES` for each program of each run."""
     for *use, programs, earlier_calls, tool_calls, fenced in run.query(_WITH_PROGRAMS).iter_rows():
         exchange = Exchange(
             answer=fenced,
@@ -65,4 +82,4 @@ def _stored(run: "RunView") -> Iterator[tuple[str, Use]]:
             tool_calls=msgspec.json.decode(tool_calls or "[]", type=list[ToolCall]),
         )
         for execution in programs_of(exchange):
-            yield execution.program.code, Use(*use)
+            yield _essence(execution.program.code), *use

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from retrolint.checks.fences import blanked
-from retrolint.text.calendar import Date, months, named_date_at, numeric_dates, times
+from retrolint.checks.programs.tokens import lower_words
+from retrolint.text.calendar import Date, Time, months, named_date_at, numeric_dates, times
 from retrolint.text.folding import fold
 from retrolint.text.languages import Language
 from retrolint.text.number import Number
@@ -25,24 +27,31 @@ class Text:
 
     def __init__(self, text: str, language: Language) -> None:
         self.text = text
-        self.dates = sorted([*numeric_dates(text), *_named_dates(text, language)])
-        self.times = [
-            time
-            for time in times(text)
-            if ":" in text[time.start : time.end] or "m" in text[time.start : time.end].lower()
-        ]
-        self.numbers = [number for number in numbers(text, language) if not _is_in_a_word(number, text)]
-        self.words = re.findall(r"[^\W_]+", text.casefold())
+        self._language = language
 
-    def figures(self, language: Language) -> list[Number]:
+    @cached_property
+    def dates(self) -> list[Date]:
+        return sorted([*numeric_dates(self.text), *_named_dates(self.text, self._language)])
+
+    @cached_property
+    def times(self) -> list[Time]:
+        return [time for time in times(self.text) if re.search("[:mM]", self.text[time.start : time.end])]
+
+    @cached_property
+    def numbers(self) -> list[Number]:
+        return [number for number in numbers(self.text, self._language) if not _is_in_a_word(number, self.text)]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return lower_words(self.text)
+
+    @cached_property
+    def figures(self) -> list[Number]:
         """Its numbers in digits, other than those of dates and times. `[100,200]` is two."""
         text = _TIME_OF_DAY.sub(lambda time: " " * len(time[0]), self.text)
         text = blanked(text, [date[:2] for date in self.dates] + [time[:2] for time in self.times])
-        return [
-            n
-            for n in numbers(spaced_lists(text), language)
-            if not (n.spelled or n.kind == "code" or _is_in_a_word(n, text))
-        ]
+        found = numbers(spaced_lists(text), self._language)
+        return [n for n in found if not (n.spelled or n.kind == "code" or _is_in_a_word(n, text))]
 
     def says(self, printed: Number, source: str) -> Iterator[Number]:
         """Its numbers that stand for one that `source` has."""

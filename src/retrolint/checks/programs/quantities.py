@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from retrolint.checks.programs.question import Question
+from retrolint.checks.programs.tokens import decimals
 from retrolint.text.number import Number
 from retrolint.text.numbers import numbers
 from retrolint.text.units import relatives
 
-_DIGITS = re.compile(r"\d{1,30}(?:\.\d{1,30})?")
 _CLOCK = re.compile(r"(?i)\b(\d{1,2})(?::(\d\d))? ?(?:([ap])\.?m\b|(?<=:\d\d))")
 # Numbers that are no input: "H2O", "Python 3", "the two of them", "to 2 decimal places".
 _INCIDENTAL = re.compile(r"(?i)(?:[a-wyz]|\b(?:python|node|version|step|question|problem) )\Z")
@@ -47,7 +47,7 @@ def quantities(question: Question, multipliers: WordTable) -> list[Quantity]:
     found = []
     for number in numbers(text):
         written = text[number.start : number.end]
-        plain = frozenset(map(rounded, {number.value, *map(float, _DIGITS.findall(written))}))
+        plain = frozenset(map(rounded, {number.value, *map(float, decimals(written))}))
         forms = plain.union(map(rounded, _forms(number, text)))
         is_asked = bool(question.asked[number.start : number.end].strip())
         is_a_count = number.kind in ("cardinal", "fraction") or (number.kind == "ordinal" and not number.spelled)
@@ -59,11 +59,11 @@ def quantities(question: Question, multipliers: WordTable) -> list[Quantity]:
         )
         needed = is_asked and is_a_count and not is_incidental and number.value not in (0, 1)
         found.append(Quantity(written, abs(number.value), plain, forms, needed))
-    words = re.findall(r"[^\W\d_]+", question.asked)
-    for word, values in ((word, multipliers.get(word.casefold())) for word in words):
-        if values:
-            found.append(Quantity(word, values[0], frozenset(values[:1]), frozenset(map(rounded, values)), True))
-    return found
+    return found + [
+        Quantity(word, values[0], frozenset(values[:1]), frozenset(map(rounded, values)), True)
+        for word in re.findall(r"[^\W\d_]+", question.asked)
+        if (values := multipliers.get(word.casefold()))
+    ]
 
 
 def implied(text: str, constants: WordTable) -> set[float]:

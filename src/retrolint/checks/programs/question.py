@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from retrolint.checks.fences import blanked
+from retrolint.checks.programs.tokens import DECIMAL
 
 Item = float | str
 
-_NUMBER = r"[-−]?\d{1,30}(?:\.\d{1,30})?"
+_NUMBER = f"[-−]?{DECIMAL}"
 _QUOTED = re.compile(
     r"""(?<!\w)(?: "([^"\n]{1,2000})" | “([^“”\n]{1,2000})” | «([^«»\n]{1,2000})» | `([^`\n]{1,2000})`
               | ['‘]((?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,2000}+)['’](?!\w{2}) )""",

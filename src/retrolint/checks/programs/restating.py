@@ -2,9 +2,10 @@
 
 import re
 
-Span = tuple[int, int]
+from retrolint.checks.programs.tokens import DECIMAL
+from retrolint.text.sentences import Span
 
-_NUMBER = r"-?\d{1,30}(?:\.\d{1,30})?"
+_NUMBER = f"-?{DECIMAL}"
 _SERIES = re.compile(rf"(?<![\w.,]){_NUMBER}(?:(?:,? and |,? or |, ){_NUMBER}){{1,50}}+")
 _LIST = re.compile(rf"\[ ?{_NUMBER}(?:[,;] ?{_NUMBER}){{0,200}}+ ?\]")
 _CHOICE = re.compile(r"(?i)\b(\w+) or (?!not\b)(\w+)\b")

@@ -17,13 +17,12 @@ from retrolint.checks.programs.quantities import by_word, quantities
 from retrolint.checks.programs.question import Question, read_question
 from retrolint.checks.programs.syntax import parse
 from retrolint.checks.programs.text_inputs import compare_letters, compare_texts
+from retrolint.checks.run_view import RunView
 from retrolint.model.exchange import Exchange, Program
 from retrolint.model.finding import Finding
 
 if TYPE_CHECKING:
     from tree_sitter import Node
-
-    from retrolint.checks.run_view import RunView
 
 Parsed = list[tuple[Execution, "Node"]]
 
@@ -86,18 +85,24 @@ class Stale(Check[StaleOptions]):
 
     def _mismatch(self, exchange: Exchange, parsed: Parsed, verified: bool) -> Sides | None:
         """Programs are judged together: one may load what the next works on, or mend the one before it."""
-        runs, program = [run for run, _ in parsed], literals(root for _, root in parsed)
+        runs = [run for run, _ in parsed]
         question = read_question(exchange.question or "", self._text_operations)
-        if self._only_illustrates(question, program, verified or runs[0].stored):
+        if not (verified or runs[0].stored or self._wants_a_value(question)):
+            return None
+        program = literals(root for _, root in parsed)
+        if program.general and self._wants_code(question):
             return None
         return self._compare(question, program, _supplied(exchange, runs), verified)
 
-    def _only_illustrates(self, question: Question, program: Literals, vouched_for: bool) -> bool:
+    def _wants_a_value(self, question: Question) -> bool:
+        """Otherwise code that is not known to have run only illustrates the answer."""
+        if "```" in question.text or not self._asks_for_a_result.search(question.asked):
+            return False
+        return not self._wants_code(question)
+
+    def _wants_code(self, question: Question) -> bool:
         """Code that was asked for as code may pick its own examples."""
-        if not vouched_for and ("```" in question.text or not self._asks_for_a_result.search(question.asked)):
-            return True
-        asks_for_code = self._asks_for_code.search(question.asked) and not self._asks_to_run.search(question.asked)
-        return bool(asks_for_code and (program.general or not vouched_for))
+        return bool(self._asks_for_code.search(question.asked)) and not self._asks_to_run.search(question.asked)
 
     def _compare(self, question: Question, program: Literals, supplied: Supplied, verified: bool) -> Sides | None:
         lists = compare_lists(question, program, supplied, bool(self._order_matters.search(question.asked)))
@@ -113,7 +118,7 @@ class Stale(Check[StaleOptions]):
             comparisons.append(unrelated(comparisons))
         return next((sides for sides in comparisons if sides.disagree), None)
 
-    def explain(self, run: "RunView", shown: list[tuple[Exchange, Finding]]) -> None:
+    def explain(self, run: RunView, shown: list[tuple[Exchange, Finding]]) -> None:
         name_origins(run, [pair for pair in shown if "code" in pair[1].evidence], self._fits)
 
     def _fits(self, question: str, code: str) -> bool:

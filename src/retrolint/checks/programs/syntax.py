@@ -20,7 +20,7 @@ _IN_A_SHELL = re.compile(
                                      | (?:-\ )?<<-?\ ?["']?(?P<end>\w+)["']?\n(?P<document>.*?)\n(?P=end)\b)""",
     re.VERBOSE | re.DOTALL,
 )
-MAX_CODE = 200_000  # characters; a longer text is data rather than a program
+_LONGEST_CODE = 200_000  # characters; a longer text is data rather than a program
 
 
 @cache
@@ -39,10 +39,10 @@ def is_supported(language: str) -> bool:
 
 def parse(code: str, language: str | None) -> "Node | None":
     """None for another language. Code that does not say what it is has to parse without an error."""
-    if len(code) > MAX_CODE:
+    if len(code) > _LONGEST_CODE:
         return None
     declared = _LANGUAGES.get((language or "").lower())
-    if declared is None and (call := _IN_A_SHELL.match(code, max(0, _runner_at(code)))):
+    if declared is None and (call := _IN_A_SHELL.match(code, _runner_at(code))):
         code = call["document"] or (call["inline"] or "").replace('\\"', '"')
         declared = _LANGUAGES[call["runner"]]
     if language and declared is None:

@@ -2,10 +2,11 @@
 
 import re
 
-from retrolint.checks.programs.comparison import Input, Sides, Supplied, plain
+from retrolint.checks.programs.comparison import Input, Sides, Supplied
 from retrolint.checks.programs.literals import Literal, Literals
 from retrolint.checks.programs.question import Question
 from retrolint.checks.programs.roles import Role
+from retrolint.checks.programs.tokens import plain
 from retrolint.text.folding import key
 from retrolint.text.languages import language_of
 
@@ -15,9 +16,8 @@ _DESCRIBED = re.compile(
     r"(?i)\b(?:in|of|reverse|spell|sort) (?:the|its|his|her|their|my|your|an?|some|all) "
     r"(?!(?:word|string|text|phrase|sentence|letters?|following|list|words|characters?|vowels?)\b|name (?!of))"
 )
-_LAST_WORD = re.compile(
-    r" (?:in|of|word) (?!(?:it|this|that|them|these|those|there|total) )(\w+) $"
-)  # even a stop word
+# The subject may be a stop word, as in "count the letters in about".
+_LAST_WORD = re.compile(r" (?:in|of|word) (?!(?:it|this|that|them|these|those|there|total) )(\w+) $")
 
 
 def compare_texts(question: Question, program: Literals, supplied: Supplied, operations: re.Pattern[str]) -> Sides:
