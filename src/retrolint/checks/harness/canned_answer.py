@@ -1,5 +1,6 @@
 """One reply to many unrelated questions."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Any
@@ -8,8 +9,7 @@ import polars as pl
 from msgspec import Meta
 
 from retrolint.checks.base import Check, Options
-from retrolint.checks.harness.grades import find_grade
-from retrolint.checks.harness.outages import FAILED
+from retrolint.checks.harness.grades import PASS_MARK, find_grade
 from retrolint.checks.harness.values import choice, quantity, truth
 from retrolint.checks.harness.wrapping import unwrap
 from retrolint.checks.quoting import shortened
@@ -25,9 +25,9 @@ WITH replies AS (
     SELECT position, question_hash, hash(if(strlen(answer) < 200, lower(trim(answer, E' \\n.!')), answer)) AS reply,
            coalesce({grade}, measures['matches_gold']) AS grade
     FROM records JOIN results USING (run_id, position)
-    WHERE run_id = $run_id AND outcome = 'answered' AND question_hash IS NOT NULL AND NOT {failed})
-SELECT coalesce(list(position ORDER BY position) FILTER (coalesce(grade, 0) < 0.5), []) AS positions,
-       count(*) / (SELECT count(*) FROM replies) AS share, count(*) FILTER (grade >= 0.5) AS passed
+    WHERE run_id = $run_id AND outcome = 'answered' AND question_hash IS NOT NULL)
+SELECT coalesce(list(position ORDER BY position) FILTER (coalesce(grade, 0) < {pass_mark}), []) AS positions,
+       count(*) / (SELECT count(*) FROM replies) AS share, count(*) FILTER (grade >= {pass_mark}) AS passed
 FROM replies
 SEMI JOIN (SELECT reply FROM replies GROUP BY reply
            HAVING count(*) >= greatest($least, $share * (SELECT count(*) FROM replies))) USING (reply)
@@ -49,13 +49,13 @@ class CannedAnswer(Check[CannedOptions]):
 
     def check_run(self, run: RunView) -> Iterator[Finding]:
         grade = find_grade(run, self.settings)
-        sql = _REPEATED.format(grade=grade.sql if grade else "NULL", failed=FAILED)
+        sql = _REPEATED.format(grade=grade.sql if grade else "NULL", pass_mark=PASS_MARK)
         repeated = run.query(sql, least=self.options.min_questions, share=self.options.min_share)
         is_classification = len(repeated) > 1 and repeated["share"].sum() >= _LABELS_COVER
         for group in repeated.iter_rows(named=True):
             positions = group["positions"]
             if len(positions) >= self.options.min_questions:
-                sample = dict(run.exchanges(positions[:: -(-len(positions) // _SAMPLE)]))
+                sample = dict(run.exchanges(positions[:: math.ceil(len(positions) / _SAMPLE)]))
                 if not _is_label(list(sample.values()), group, is_classification):
                     yield from self._flag(_openings(run, positions), sample)
 
@@ -97,7 +97,7 @@ def _is_label(sample: list[Exchange], group: dict[str, Any], is_classification: 
     if choice(reply) or truth(reply) is not None or reply[:1] in "{[" or is_classification or group["passed"]:
         return True
     prompt = " ".join([sample[0].question or "", *(context.text for context in sample[0].contexts)])
-    return b" %s " % key(reply) in b" %s " % b" ".join(words(prompt)) and bool(key(reply))
+    return bool(label := key(reply)) and b" %s " % label in b" %s " % b" ".join(words(prompt))
 
 
 def _ends(prompt: str) -> str:

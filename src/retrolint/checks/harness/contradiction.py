@@ -24,7 +24,7 @@ def contradiction(answer: str, gold: str, question: str) -> Contradiction | None
     for read in (choice, truth):
         if (our := read(answer)) is not None and (their := read(gold)) is not None:
             return None if our == their else "contradicts"
-    if _differs_in_a_number(tokens(answer), tokens(gold)) and gold in answer:
+    if gold in answer and _differs_in_a_number(tokens(answer), tokens(gold)):
         return "contradicts"
     return _between_lists(items(answer), items(gold), question) or _inside_a_word(key(answer[:200]), key(gold[:200]))
 

@@ -1,26 +1,19 @@
 """A passed answer that is not the gold."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from retrolint.checks.harness.matching import RIGHT, Match
 from retrolint.checks.harness.regrading import Regrading
-from retrolint.checks.outcome import Outcomes
 from retrolint.model.exchange import Exchange
-from retrolint.model.finding import Finding, Severity
+from retrolint.model.finding import Finding, Outcome, Severity
 
 
 class FalsePass(Regrading):
     stored = 1
 
-    @cached_property
-    def _outcomes(self) -> Outcomes:
-        return Outcomes(self.settings)
-
-    def dispute(self, exchange: Exchange, found: Match, severity: Severity) -> Iterator[Finding]:
+    def dispute(self, exchange: Exchange, outcome: Outcome, found: Match, severity: Severity) -> Iterator[Finding]:
         if exchange.answerable is False or not found.gold.strip():
             return
-        outcome = self._outcomes.of(exchange)
         holds_gold = found.gold.strip().casefold() in (exchange.answer or "").casefold()
         if outcome == "empty":
             yield self.against_gold("Passed, though it is empty.", exchange, found, severity)

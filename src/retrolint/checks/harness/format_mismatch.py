@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from retrolint.checks.harness.matching import Match
 from retrolint.checks.harness.regrading import Regrading
 from retrolint.model.exchange import Exchange
-from retrolint.model.finding import Finding, Severity
+from retrolint.model.finding import Finding, Outcome, Severity
 
 
 class FormatMismatch(Regrading):
     stored = 0
 
-    def dispute(self, exchange: Exchange, found: Match, severity: Severity) -> Iterator[Finding]:
-        if not (exchange.answer or "").strip():
+    def dispute(self, exchange: Exchange, outcome: Outcome, found: Match, severity: Severity) -> Iterator[Finding]:
+        if outcome == "empty":
             return
         if found.verdict == "formatting":
             message = f"Failed, though it equals the gold but for {found.difference}."

@@ -28,7 +28,8 @@ def difference(answer: str, gold: str) -> Difference | None:
     if answer.strip() == gold.strip():
         return "spacing"
     answer, gold = unwrap(answer), unwrap(gold)
-    if answer == gold or ((choice(answer) or "") == choice(gold) and answer.isupper() == gold.isupper()):
+    same_choice = choice(gold) is not None and choice(answer) == choice(gold)
+    if answer == gold or (same_choice and answer.isupper() == gold.isupper()):
         return "punctuation"
     if _INDENTED.search(gold) and gold[0] not in "[{":  # code or a table, where layout is meaning
         return None
@@ -37,7 +38,7 @@ def difference(answer: str, gold: str) -> Difference | None:
     if found := _token_difference(answer, gold):
         only_spaces = "".join(answer.split()) == "".join(gold.split())
         return "punctuation" if found == "spacing" and not only_spaces else found
-    if (choice(answer) or "") == choice(gold):
+    if same_choice:
         return "case"
     if _token_difference(sorted_keys(answer), sorted_keys(gold)):
         return "key order"
@@ -55,9 +56,8 @@ def same_quantity(answer: str, gold: str) -> bool:
     theirs = quantity(gold)
     if theirs is None or (ours := quantity(answer)) is None:
         return False
-    if (
-        ours.currency and theirs.currency and ours.currency != theirs.currency
-    ) or ours.is_fraction & theirs.is_fraction:
+    other_currency = ours.currency and theirs.currency and ours.currency != theirs.currency
+    if other_currency or (ours.is_fraction and theirs.is_fraction):
         return tokens(answer) == tokens(gold) or (ours == theirs and "frac" in answer + gold)
     as_share = [number.value / 100 if number.percent else number.value for number in (ours, theirs)]
     # 0.1 + 0.2 prints as 0.30000000000000004.

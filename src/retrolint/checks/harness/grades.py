@@ -2,9 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from typing import cast
 
 from retrolint.checks.run_view import RunView
 from retrolint.model.settings import Settings
+
+PASS_MARK = 0.5
 
 # Best first. A name such as `exact_match,strict` is judged by what stands before the comma.
 _GRADE_NAMES = [
@@ -36,6 +39,12 @@ def _preference(name: str, settings: Settings) -> int | None:
 
 
 def find_grade(run: RunView, settings: Settings) -> Grade | None:
+    if __name__ not in run.memo:  # three rules, the measures and the summary all ask
+        run.memo[__name__] = _best_grade(run, settings)
+    return cast(Grade | None, run.memo[__name__])
+
+
+def _best_grade(run: RunView, settings: Settings) -> Grade | None:
     """A score on another scale is no grade: on 1 to 5, a 1 is no pass."""
     scores = run.query(
         """SELECT score.key AS name, avg((score.value NOT BETWEEN 0 AND 1)::INT) AS off_scale,

@@ -59,7 +59,7 @@ class InvalidOutput(Check[Options]):
             return
         if not schema:
             return
-        from retrolint.checks.harness.schemas import violation
+        from retrolint.checks.harness.schemas import violation  # jsonschema is slow to import
 
         if broken := violation(value, schema):
             problem = _PROBLEMS.get(str(broken.validator), f"`{broken.validator or 'false'}` does not hold")

@@ -2,17 +2,14 @@
 
 import polars as pl
 
-from retrolint.checks.harness.grades import Grade
-from retrolint.checks.harness.outages import FAILED
+from retrolint.checks.harness.grades import PASS_MARK, Grade
 from retrolint.checks.run_view import RunView
 
-PASS_MARK = 0.5
-
 _LEDGER = """
-SELECT position, tags, outcome, {failed} AS failed, {grade}::DOUBLE AS stored, measures['matches_gold'] AS matched,
-       answerable, coalesce(rules, []) AS rules
+SELECT position, tags, outcome, outcome = 'error' AS failed, {grade}::DOUBLE AS stored,
+       measures['matches_gold'] AS matched, answerable, coalesce(rules, []) AS rules
 FROM records JOIN results USING (run_id, position)
-LEFT JOIN (SELECT position, list(DISTINCT rule[9:]) AS rules FROM flags
+LEFT JOIN (SELECT position, list(DISTINCT split_part(rule, '/', 2)) AS rules FROM flags
            WHERE run_id = $run_id AND rule LIKE 'harness/%' GROUP BY position) USING (position)
 WHERE run_id = $run_id AND (stored IS NOT NULL OR matched IS NOT NULL) ORDER BY position"""
 
@@ -26,7 +23,7 @@ def load_ledger(run: RunView, grade: Grade | None) -> pl.DataFrame:
 
     `cause` says why `corrected` is not `stored`, and `split` is the exchange's part in the honesty split.
     """
-    rows = run.query(_LEDGER.format(failed=FAILED, grade=grade.sql if grade else "NULL"))
+    rows = run.query(_LEDGER.format(grade=grade.sql if grade else "NULL"))
     cause = (
         pl.when("failed")
         .then(pl.lit("transport-error"))

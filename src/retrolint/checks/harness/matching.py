@@ -116,6 +116,7 @@ def _of_value(answer: str, gold: str, question: str) -> Verdict | None:
 
 def _label(text: str, offered: dict[str, str]) -> str | None:
     """The option that a text names, by its label or in full."""
+    if (own := choice(text) or text) in offered:
+        return own
     named = [label for label, option in offered.items() if option and difference(text, option)]
-    own = choice(text) or text
-    return own if own in offered else named[0] if len(named) == 1 else None
+    return named[0] if len(named) == 1 else None

@@ -8,8 +8,6 @@ import polars as pl
 from retrolint.checks.harness.failures import cause_of
 from retrolint.checks.run_view import RunView
 
-FAILED = "outcome = 'error'"
-
 _LEAST_IN_A_ROW = 3
 _LONGEST_GAP = 2  # calls that were under way, or went to another server
 _MOST_OUTAGES = 20
@@ -17,11 +15,11 @@ _MOST_OUTAGES = 20
 
 def find_outages(run: RunView) -> list[dict[str, Any]]:
     """The longest, in order of time where every call has one, and else in the order of the log."""
-    if run.query(f"SELECT count(*) FROM results WHERE run_id = $run_id AND {FAILED}").item() < _LEAST_IN_A_ROW:
+    if run.query("SELECT count(*) FROM results WHERE run_id = $run_id AND outcome = 'error'").item() < _LEAST_IN_A_ROW:
         return []
     calls = run.query(
-        f"""SELECT id, time, if({FAILED}, left(coalesce(error, answer), 2000), NULL) AS error
-            FROM records JOIN results USING (run_id, position) WHERE run_id = $run_id ORDER BY position"""
+        """SELECT id, time, if(outcome = 'error', left(coalesce(error, answer), 2000), NULL) AS error
+           FROM records JOIN results USING (run_id, position) WHERE run_id = $run_id ORDER BY position"""
     )
     if not calls["time"].null_count():
         calls = calls.sort("time", maintain_order=True)

@@ -9,7 +9,7 @@ from retrolint.checks.harness.matching import Match, match
 from retrolint.checks.quoting import shortened
 from retrolint.checks.run_view import RunView
 from retrolint.model.exchange import Exchange
-from retrolint.model.finding import Finding, Severity
+from retrolint.model.finding import Finding, Outcome, Severity
 
 _LONGEST_SPAN = 300
 
@@ -23,17 +23,19 @@ class Regrading(Check[Options]):
         if not (grade := find_grade(run, self.settings)):
             return
         disputed = run.query(
-            f"""SELECT position FROM records JOIN results USING (run_id, position)
+            f"""SELECT position, outcome FROM records JOIN results USING (run_id, position)
                 WHERE run_id = $run_id AND {grade.sql} = $stored AND measures['matches_gold'] IS DISTINCT FROM $stored
                   AND len(expected) > 0 AND outcome IN ('answered', 'abstained', 'empty')""",
             stored=self.stored,
         )
-        for position, exchange in run.exchanges(disputed["position"]) if len(disputed) else ():
-            for finding in self.dispute(exchange, match(exchange), "error" if grade.pass_or_fail else "warning"):
+        outcomes = dict(disputed.iter_rows())
+        severity: Severity = "error" if grade.pass_or_fail else "warning"
+        for position, exchange in run.exchanges(outcomes) if outcomes else ():
+            for finding in self.dispute(exchange, outcomes[position], match(exchange), severity):
                 finding.position = position
                 yield finding
 
-    def dispute(self, exchange: Exchange, found: Match, severity: Severity) -> Iterable[Finding]:
+    def dispute(self, exchange: Exchange, outcome: Outcome, found: Match, severity: Severity) -> Iterable[Finding]:
         """`severity` is the most that this run's kind of grade warrants."""
         raise NotImplementedError
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import polars as pl
 
-from retrolint.checks.harness.grades import Grade
-from retrolint.checks.harness.ledger import PASS_MARK, flagged
+from retrolint.checks.harness.grades import PASS_MARK, Grade
+from retrolint.checks.harness.ledger import flagged
 
 _CAUSES = ("transport-error", "format-mismatch", "false-pass", "ungraded")
 _SUSPECTS = {rule: flagged(rule) for rule in ("truncated", "empty", "invalid-output", "canned-answer")}
