@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from retrolint.checks.base import Check, Options
-from retrolint.checks.reproducibility.pack import recorded_setups
+from retrolint.checks.reproducibility.recorded import all_setups, recorded_setups
 from retrolint.checks.run_view import RunView
 from retrolint.model.finding import Finding
-from retrolint.store.configurations import INSTRUCTIONS, as_shown, setups
+from retrolint.store.configurations import INSTRUCTIONS, as_shown
 
 _VALUES_NAMED = 4
 _MOST_PROMPTS = 8  # more than this, and the system prompt holds something that varies by call
@@ -22,7 +22,7 @@ class Mixed(Check[MixedOptions]):
 
     def check_run(self, run: RunView) -> Iterator[Finding]:
         values: dict[str, Counter[str]] = {name: Counter() for name in ("model", "revision", *self.options.parameters)}
-        for setup in setups(run.store, run.run_id):
+        for setup in all_setups(run):
             for name, value in (("model", setup.model), ("revision", setup.revision)):
                 if value:
                     values[name][value] += setup.exchanges
@@ -48,11 +48,10 @@ def _listed(counts: Counter[str]) -> str:
 
 def _rival_prompts(run: RunView) -> int:
     """How many system prompts there are, if they are few and most questions were put under more than one."""
-    [(prompts, rivalled)] = run.store.rows(
+    [(prompts, rivalled)] = run.query(
         f"""WITH asked AS (SELECT DISTINCT question_hash, scope, if(has_id, id, NULL) AS id, {INSTRUCTIONS} AS prompt
-                           FROM records WHERE run_id = $run AND question_hash IS NOT NULL)
+                           FROM records WHERE run_id = $run_id AND question_hash IS NOT NULL)
             SELECT (SELECT count(DISTINCT prompt) FROM asked), avg((versions > 1)::INTEGER)
-            FROM (SELECT count(*) AS versions FROM asked GROUP BY question_hash, scope, id)""",
-        run=run.run_id,
-    )
+            FROM (SELECT count(*) AS versions FROM asked GROUP BY question_hash, scope, id)"""
+    ).rows()
     return prompts if prompts <= _MOST_PROMPTS and (rivalled or 0) > 0.5 else 0

@@ -1,10 +1,10 @@
 """A model name that can come to mean other weights."""
 
-import re
 from collections.abc import Iterator
 
 from retrolint.checks.base import Check, Options
-from retrolint.checks.reproducibility.pack import is_stamped, recorded_setups
+from retrolint.checks.patterns import compiled
+from retrolint.checks.reproducibility.recorded import is_stamped, recorded_setups
 from retrolint.checks.run_view import RunView
 from retrolint.model.finding import Finding
 
@@ -20,10 +20,7 @@ class Unpinned(Check[UnpinnedOptions]):
     options_type = UnpinnedOptions
 
     def __post_init__(self) -> None:
-        try:
-            self._pinned = [re.compile(pattern, re.IGNORECASE) for pattern in self.options.pinned]
-        except re.error as error:
-            raise ValueError(f"pinned: {error.pattern!r} is not a regular expression: {error}") from error
+        self._pinned = [compiled(pattern) for pattern in self.options.pinned]
 
     def check_run(self, run: RunView) -> Iterator[Finding]:
         # A failed call names no revision, so one reply that does speaks for the model's other calls.
@@ -38,4 +35,4 @@ class Unpinned(Check[UnpinnedOptions]):
             yield self.finding(f"No pinned revision is recorded for {names}, so a rerun may meet other weights.")
 
     def _pins(self, name: str | None) -> bool:
-        return bool(name) and any(pattern.search(name or "") for pattern in self._pinned)
+        return any(pattern.search(name) for pattern in self._pinned) if name else False

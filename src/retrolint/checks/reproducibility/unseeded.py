@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from retrolint.checks.base import Check, Options
-from retrolint.checks.reproducibility.pack import is_stamped, recorded_setups
+from retrolint.checks.reproducibility.recorded import is_stamped, recorded_setups
 from retrolint.checks.run_view import RunView
 from retrolint.model.finding import Finding
 from retrolint.store.configurations import Setup, as_shown
