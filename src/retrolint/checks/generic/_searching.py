@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from itertools import islice
-from pathlib import Path
 from typing import Literal, TypeVar
 
 from msgspec import field
@@ -15,8 +14,8 @@ from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Finding
 from retrolint.model.patterns import user_pattern
 from retrolint.text.folding import key
+from retrolint.text.sentences import Span
 
-Span = tuple[int, int]
 Place = Literal["answer", "question", "contexts", "reasoning", "tool-calls", "citations"]
 
 _TEXTS: dict[Place, Callable[[Exchange], list[str | None]]] = {
@@ -98,16 +97,3 @@ def _compared(text: str) -> bytes | str:
 def _given(analysis: Analysis) -> str:
     supporting = [f"{c.text}\n{c.url or ''}" for c in analysis.exchange.contexts if c.supports]
     return "\n".join([analysis.exchange.question or "", *supporting]).casefold()
-
-
-def listed(entries: tuple[str, ...], files: tuple[str, ...], folder: Path, name: str) -> list[str]:
-    """The entries of a rule, with those of its files: one a line, where `#` starts a line of comment."""
-    found = list(entries)
-    for file in files:
-        # The stored results are known to be current by the pack's files, so its lists must be among them.
-        if not (path := (folder / file).resolve()).is_relative_to(folder.resolve()) or not path.is_file():
-            raise ValueError(f"'{file}' is not a file in the pack's folder, {folder}.")
-        found += [line for line in path.read_text("utf-8-sig").splitlines() if not line.lstrip().startswith("#")]
-    if not (found := [entry.strip() for entry in found if entry.strip()]):
-        raise ValueError(f"the rule has no {name}. Give `{name} = [...]` or `files = [...]` under [settings].")
-    return found

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from retrolint.checks.citations.urls import HostList, address, find_urls
-from retrolint.checks.generic._searching import Search, SearchOptions, Span, listed
+from retrolint.checks.generic._rule_file import listed
+from retrolint.checks.generic._searching import Search, SearchOptions
+from retrolint.text.sentences import Span
 
 
 class HostsOptions(SearchOptions, kw_only=True):
