@@ -1,3 +1,5 @@
+from pathlib import Path
+
 CODE = "word = 'badger'\nprint(len(word))"
 
 
@@ -34,3 +36,10 @@ def test_the_rate_is_over_the_answers_with_a_program(audit):
     records = [counted("a", "badger"), counted("b", "otter"), {"id": "c", "question": "Hi", "answer": "Hello."}]
     rate = audit(records)["runs"][0]["measures"]["stale_program_rate"]
     assert (rate["mean"], rate["n"]) == (0.5, 2)
+
+
+def test_the_rate_does_not_depend_on_the_rules_severity(audit):
+    Path("retrolint.toml").write_text('[rules."programs/stale"]\nseverity = "note"')
+    unreadable = counted("c", "vole") | {"program": {"code": "puts 4", "language": "ruby", "output": "6"}}
+    rate = audit([counted("a", "badger"), counted("b", "otter"), unreadable])["runs"][0]["measures"]
+    assert (rate["stale_program_rate"]["mean"], rate["stale_program_rate"]["n"]) == (0.5, 2)

@@ -18,7 +18,7 @@ class ProgramsLogic(PackLogic[Options]):
         return analysis.outcome != "error" and bool(analysis.part(executions))
 
     def conclude(self, analysis: Analysis, result: Result, checks: list[Check[Any]]) -> None:
-        severities = {finding.severity for finding in result.findings if finding.rule == "programs/stale"}
-        is_checked = severities != {"note"} and any(check.name == "programs/stale" for check in checks)
-        if is_checked:
-            result.values["stale_program_rate"] = float(bool(severities))
+        found = [finding for finding in result.findings if finding.rule == "programs/stale"]
+        was_compared = all("code" in finding.evidence for finding in found)  # any other finding says why it was not
+        if was_compared and any(check.name == "programs/stale" for check in checks):
+            result.values["stale_program_rate"] = float(bool(found))
