@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from packs import findings
@@ -239,3 +240,12 @@ def test_a_program_that_cannot_be_read_is_no_silent_pass():
     program = Program('fn main() { println!("{}", 12 * 4); }', "48", 0)
     (note,) = findings("programs/stale", question="What is 19 times 4?", answer="48", programs=[program])
     assert (note.severity, "were not checked" in note.message) == ("note", True)
+
+
+def test_more_constants_add_to_those_of_the_same_word(audit):
+    Path("retrolint.toml").write_text('[rules."programs/stale"]\nmore-constants = { fortnight = [10] }')
+    question = "Ann, who is 41, earns $35 a shift. How much does she earn in a fortnight?"
+    records = [
+        {"question": question, "program": {"code": f"print(35 * {days})"}, "answer": "?"} for days in (14, 10, 17)
+    ]
+    assert [len(exchange["findings"]) for exchange in audit(records, "--select", "programs")["exchanges"]] == [0, 0, 1]

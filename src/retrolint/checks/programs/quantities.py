@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from retrolint.checks.programs.question import Question
@@ -33,10 +34,10 @@ def rounded(value: float) -> float:
     return float(f"{abs(value):.10g}")
 
 
-def by_word(table: WordTable) -> dict[str, list[float]]:
+def by_word(*tables: WordTable) -> dict[str, list[float]]:
     """The keys of a rule file's table hold several words each."""
     words: dict[str, list[float]] = {}
-    for key, values in table.items():
+    for key, values in chain.from_iterable(table.items() for table in tables):
         for word in key.casefold().split():
             words.setdefault(word, []).extend(values)
     return words

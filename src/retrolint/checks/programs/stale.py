@@ -53,7 +53,7 @@ class Stale(Check[StaleOptions]):
         self._text_operations = compiled(options.text_operations)
         self._order_matters = compiled(options.order_matters)
         self._multipliers = by_word(options.multipliers)
-        self._constants = by_word(options.constants | options.more_constants)
+        self._constants = by_word(options.constants, options.more_constants)
 
     def check(self, analysis: Analysis) -> Iterable[Finding]:
         verified = is_marked_verified(analysis)
