@@ -125,6 +125,12 @@ def test_a_schema_is_never_fetched_and_cannot_hang(audit):
     assert result["runs"][0]["failures"] == {}
 
 
+def test_a_schema_may_have_a_property_named_like_its_own_keyword(audit):
+    schema = {"properties": {"$schema": {"type": "string"}}, "additionalProperties": False}
+    result = audit([{"answer": json.dumps({"$schema": value}), "output_schema": schema} for value in ("chart-5", 5)])
+    assert [len(exchange["findings"]) for exchange in result["exchanges"]] == [0, 1]
+
+
 def test_the_sample_shows_every_rule(cli):
     shown = cli("audit", SAMPLE, status=1).out
     every = [row["rule"] for row in cli("rules", "list", "harness", "--format", "json").json]

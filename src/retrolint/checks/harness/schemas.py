@@ -27,13 +27,17 @@ def violation(value: Any, schema: dict[str, Any]) -> ValidationError | None:
 
 @lru_cache(maxsize=256)
 def _validator(written: str) -> Any:
-    # Given a `$schema`, jsonschema would go back to its own keywords.
-    schema = json.loads(written, object_hook=lambda node: {k: v for k, v in node.items() if k != "$schema"})
+    schema = json.loads(written, object_hook=_without_dialect)
     for draft in (jsonschema.Draft202012Validator, jsonschema.Draft7Validator, jsonschema.Draft4Validator):
         if draft(draft.META_SCHEMA).is_valid(schema):
             # An empty registry of its own keeps jsonschema from retrieving a `$ref`.
             return _linear(draft, '"patternProperties"' in written)(schema, registry=referencing.Registry())
     return None
+
+
+def _without_dialect(node: dict[str, Any]) -> dict[str, Any]:
+    """Given a `$schema`, jsonschema would go back to its own keywords. A property of that name holds a schema."""
+    return {key: value for key, value in node.items() if key != "$schema" or isinstance(value, dict | bool)}
 
 
 @cache
