@@ -85,6 +85,13 @@ def test_sql_sees_only_the_audited_run(findings, cli, write_log):
     assert found["message"] == "3 stored"
 
 
+def test_a_message_may_name_the_run_id(findings):
+    [found] = findings(
+        "sql", "query = 'SELECT run_id, position FROM exchanges'\nmessage = '{run_id}'", {"answer": "A."}
+    )
+    assert found["message"].isdigit()
+
+
 @pytest.mark.parametrize(
     ("kind", "settings", "fix"),
     [

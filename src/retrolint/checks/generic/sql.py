@@ -43,7 +43,7 @@ class Sql(Check[SqlOptions]):
         rows = self._rows(run)
         self._check_message(rows)
         if "run_id" in rows.columns and rows.schema["run_id"].is_integer():
-            rows = rows.filter(run_id=run.run_id).drop("run_id")
+            rows = rows.filter(run_id=run.run_id)
         # A query need not order its rows, and an audit must.
         order = [name for name, kind in rows.schema.items() if not kind.is_nested()]
         rows = rows.sort(order) if order else rows
@@ -101,7 +101,7 @@ class Sql(Check[SqlOptions]):
         text = row.get("text")
         start = answer.find(text) if text and isinstance(text, str) else -1
         span = (start, start + len(str(text))) if start >= 0 else None
-        said = {*_IDENTITY, *_PLACEHOLDER.findall(self._message), *["text"] * bool(span)}
+        said = {"run_id", *_IDENTITY, *_PLACEHOLDER.findall(self._message), *["text"] * bool(span)}
         details = [f"{name}: {_shown(value)}" for name, value in row.items() if name not in said and value is not None]
         return self.finding(message, answer, span, details=details[:_MOST_DETAILS])
 
