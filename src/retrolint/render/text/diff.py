@@ -3,7 +3,6 @@
 from typing import BinaryIO
 
 from rich.console import Console, RenderableType
-from rich.padding import Padding
 from rich.text import Text
 
 from retrolint.compare.diff.privacy import without_context
@@ -11,7 +10,7 @@ from retrolint.compare.diff.result import Cell, Diff, Flip, Grid, Verdict
 from retrolint.render import diff_wording
 from retrolint.render.formats import ReportOptions
 from retrolint.render.text.diff_pairs import diff_text
-from retrolint.render.text.terminal import console_for, plain, table
+from retrolint.render.text.terminal import console_for, indented, plain, table
 from retrolint.render.wording import counted, figure
 
 _VERDICT_STYLES: dict[Verdict, str] = {"same": "green", "noise": "green", "unknown": "yellow"}
@@ -53,7 +52,7 @@ def write(diff: Diff, out: BinaryIO, options: ReportOptions) -> None:
 def _section(console: Console, heading: str, *bodies: RenderableType) -> None:
     console.print(plain(f"\n{heading}", "bold"))
     for body in bodies:
-        console.print(Padding(body, (0, 0, 0, 2), expand=False))
+        console.print(indented(body))
 
 
 def _print_changes(console: Console, diff: Diff) -> None:
@@ -62,7 +61,7 @@ def _print_changes(console: Console, diff: Diff) -> None:
         lines.append(plain(diff_wording.change(change)) + plain(f"  {diff_wording.reach(change)}", "dim"))
         for edit in change.edits[:_EDITS_SHOWN]:
             text = diff_text(edit.segments, _EDIT_CHARS) + plain(f"  {diff_wording.edit_reach(edit, change)}", "dim")
-            lines.append(Padding(text, (0, 0, 0, 2), expand=False))
+            lines.append(indented(text))
         if more := len(change.edits[_EDITS_SHOWN:]) + change.more_edits:
             lines.append(plain(f"  and {counted(more, 'other edit')}", "dim"))
     if lines:

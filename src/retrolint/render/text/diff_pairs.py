@@ -3,14 +3,13 @@
 from typing import BinaryIO
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from retrolint.compare.diff.privacy import without_context
 from retrolint.compare.diff.result import Pair, Pairs, Part, Reply, Segment
 from retrolint.render import diff_wording
 from retrolint.render.formats import ReportOptions
-from retrolint.render.text.terminal import console_for, plain, table
+from retrolint.render.text.terminal import console_for, plain, print_block, table
 from retrolint.render.wording import exchange_label
 
 # Git's marks, so that an edit can be read without colour.
@@ -48,10 +47,10 @@ def _print_pair(console: Console, pair: Pair) -> None:
         for name in facts_a | facts_b
         if facts_a.get(name) or facts_b.get(name)
     ]
-    console.print(Padding(table(["", f"A: {pair.a.run}", f"B: {pair.b.run}"], rows), (0, 0, 1, 2), expand=False))
+    print_block(console, table(["", f"A: {pair.a.run}", f"B: {pair.b.run}"], rows))
     if unchanged:
         listed = ", ".join(f"{name} {value:.4g}" for name, value in unchanged.items())
-        console.print(Padding(plain(f"On both sides: {listed}.", "dim"), (0, 0, 1, 2), expand=False))
+        print_block(console, plain(f"On both sides: {listed}.", "dim"))
     if pair.changes:
         console.print(plain("changes", "bold cyan"))
         console.print(plain("\n".join(map(diff_wording.change, pair.changes)) + "\n"))

@@ -4,13 +4,12 @@ import re
 
 from rich.cells import cell_len
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from retrolint.checks.ruleset import Ruleset
 from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Finding, Passage
-from retrolint.render.text.terminal import SEVERITY_STYLES, plain
+from retrolint.render.text.terminal import SEVERITY_STYLES, indented, plain
 
 _INDENT = 4
 _LABEL_WIDTH = 9
@@ -24,7 +23,7 @@ def print_finding(
     heading = Text.assemble((finding.severity, style), (f"[{finding.rule}]", "dim"), ": ", plain(finding.message))
     if finding.review:
         heading.append(f" ({finding.review})", "dim")
-    console.print(Padding(heading, (0, 0, 0, 2), expand=False))
+    console.print(indented(heading))
     width = max(console.width - _INDENT - _LABEL_WIDTH, 20)
     if exchange and exchange.answer and finding.start is not None and finding.end is not None:
         before, span, after = _window(exchange.answer, finding.start, finding.end, width)
@@ -37,9 +36,9 @@ def print_finding(
             before, span, after = _window(passage.excerpt, start, end, width)
             _print_line(console, "nearest", Text.assemble(before, (span, "bold green"), after))
         for sentence in finding.evidence.get("details", []):
-            _print_wrapped(console, plain(sentence))
+            console.print(indented(plain(sentence), _INDENT))
     if help_text:
-        _print_wrapped(console, plain(f"help: {help_text}", "dim"))
+        console.print(indented(plain(f"help: {help_text}", "dim"), _INDENT))
 
 
 def help_for(finding: Finding, ruleset: Ruleset, helped: set[str]) -> str:
@@ -52,10 +51,6 @@ def help_for(finding: Finding, ruleset: Ruleset, helped: set[str]) -> str:
 
 def _print_line(console: Console, label: str, line: Text) -> None:
     console.print(Text.assemble((" " * _INDENT + label.ljust(_LABEL_WIDTH), "dim"), line), soft_wrap=True)
-
-
-def _print_wrapped(console: Console, text: Text) -> None:
-    console.print(Padding(text, (0, 0, 0, _INDENT), expand=False))
 
 
 def _window(text: str, start: int, end: int, width: int) -> tuple[str, str, str]:

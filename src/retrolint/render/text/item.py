@@ -4,7 +4,6 @@ from typing import BinaryIO
 
 import msgspec
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from retrolint.auditing.details import Detail, Item
@@ -12,7 +11,7 @@ from retrolint.model.exchange import Body
 from retrolint.render import wording
 from retrolint.render.formats import ReportOptions
 from retrolint.render.text.finding import help_for, print_finding
-from retrolint.render.text.terminal import console_for, plain, table
+from retrolint.render.text.terminal import console_for, plain, print_block, table
 
 
 def write(item: Item, out: BinaryIO, options: ReportOptions) -> None:
@@ -20,7 +19,7 @@ def write(item: Item, out: BinaryIO, options: ReportOptions) -> None:
     for detail in item.details:
         console.print(plain(wording.exchange_label(detail.run, detail.id, detail.scope, detail.repeat), "bold"))
         facts = [[plain(name, "dim"), plain(value)] for name, value in _facts(detail).items() if value is not None]
-        console.print(Padding(table(["", ""], facts), (0, 0, 1, 2), expand=False))
+        print_block(console, table(["", ""], facts))
         _print_texts(console, detail)
         for finding in detail.findings:
             print_finding(console, finding, detail.exchange, help_text=help_for(finding, item.ruleset, helped))

@@ -41,9 +41,14 @@ def plain(text: object, style: str = "") -> Text:
     return Text(visible(str(text)), style)
 
 
+def indented(content: RenderableType, columns: int = 2) -> Padding:
+    # Not `Padding.indent`, which measures every cell of a table twice more, only to pad the lines less.
+    return Padding(content, (0, 0, 0, columns))
+
+
 def print_block(console: Console, content: RenderableType) -> None:
     """Indented, with an empty line after it."""
-    console.print(Padding(content, (0, 0, 0, 2), expand=False))
+    console.print(indented(content))
     console.print()
 
 
