@@ -5,7 +5,7 @@ import re
 from retrolint.compare.diff.privacy import public
 from retrolint.compare.diff.result import Change, Comparison, Diff, Edit
 from retrolint.render import diff_wording
-from retrolint.render.wording import counted, figure
+from retrolint.render.wording import counted, figure, p_in_prose
 
 _CAUSES_NAMED = 3
 _NOTABLE_SIZE = 0.1
@@ -135,8 +135,7 @@ def _outcome(diff: Diff) -> str:
         return f"{differing}, with no measure to test the outcome by"
     name, one = lead
     several = sum(other.deciding for other in diff.measures.values())
-    p = diff_wording.p_value(one.adjusted_p)
-    test = f"p {'= ' * p[0].isdigit()}{p}" + (f", corrected for {several} measures" if several > 1 else "")
+    test = p_in_prose(one.adjusted_p) + (f", corrected for {several} measures" if several > 1 else "")
     if one.moved:
         return f"{_movement(name, one)}, beyond noise ({test})"
     if one.paired.p is None:

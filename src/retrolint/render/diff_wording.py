@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from retrolint.compare.diff.result import Change, Comparison, Diff, Edit, Flip, Reply, Segment, Side, Tally
-from retrolint.render.wording import counted, figure, with_error
+from retrolint.render.wording import counted, figure, p_value, with_error
 
 FLIPS: dict[Flip, str] = {
     "same": "the same",
@@ -49,10 +49,6 @@ def signed(value: float | None) -> str:
 
 def interval(ci: tuple[float, float] | None) -> str:
     return "–" if ci is None else f"{signed(ci[0])} to {signed(ci[1])}"
-
-
-def p_value(p: float | None) -> str:
-    return "–" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def measure_cells(name: str, one: Comparison) -> list[str]:
@@ -233,10 +229,10 @@ def facts(diff: Diff) -> list[tuple[str, str]]:
     return [(label, line) for label, line in lines.items() if line and (diff.requests.paired or label == "Pairs")]
 
 
-def scope_table(diff: Diff) -> tuple[list[str], list[list[str]]]:
-    """Headers and rows: true-positive coverage and false positives, for each scope and for all."""
+def scope_table(diff: Diff, most: int | None = None) -> tuple[list[str], list[list[str]]]:
+    """Headers and rows: true-positive coverage and false positives, for the first `most` scopes and for all."""
     rows = [
         [one.scope or "all", found(one.a), found(one.b), false_positives(one.a), false_positives(one.b)]
-        for one in [*diff.scopes, *filter(None, [diff.coverage])]
+        for one in [*diff.scopes[:most], *filter(None, [diff.coverage])]
     ]
     return ["scope", "found in A", "in B", "false positives in A", "in B"], rows

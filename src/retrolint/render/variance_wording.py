@@ -2,7 +2,7 @@
 
 from retrolint.compare.statistics import ALPHA
 from retrolint.compare.variance.result import Agreement, Configuration, Plan, Spread, Variance
-from retrolint.render.wording import counted, figure
+from retrolint.render.wording import counted, figure, p_in_prose
 
 # The name and meaning of each field of `Components`, in the order to show them.
 COMPONENTS = {
@@ -73,7 +73,7 @@ def run_shift(spread: Spread) -> str | None:
     p = spread.noise.run_shift_p if spread.noise else None
     if p is None or p > ALPHA:
         return None
-    shown = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    shown = p_in_prose(p)
     return f"Whole runs shift by more than sampling explains ({shown}): look at the server, the grader or the day."
 
 

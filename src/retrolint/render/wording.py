@@ -24,6 +24,15 @@ def figure(value: float | None) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
 
 
+def p_value(p: float | None) -> str:
+    return "–" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def p_in_prose(p: float | None) -> str:
+    shown = p_value(p)
+    return f"p = {shown}" if shown[0].isdigit() else f"p {shown}"
+
+
 def with_error(measure: Measure) -> str:
     return figure(measure.mean) + ("" if measure.se is None else f" ± {figure(measure.se)}")
 
@@ -49,6 +58,21 @@ def grounding(summary: RunSummary) -> str:
     flagged = any(count.rule.startswith("grounding/") and count.severity != "note" for count in summary.rules)
     caveat = " as a whole, but there are findings to read" if flagged and not summary.suspects else ""
     return f"{share} checked against the context; {suspects} suspect{caveat}."
+
+
+def rule_table(summary: RunSummary) -> tuple[list[str], list[list[str]]]:
+    """Headers and rows, which start with the rule and its severity. Reviews get columns once there are any."""
+    decided = any(count.precision is not None for count in summary.rules)
+    rows = []
+    for count in summary.rules:
+        precision = "" if count.precision is None else f"{count.precision:.0%}"
+        review = [f"{count.confirmed:,}", f"{count.dismissed:,}", precision] if decided else []
+        rows.append([count.rule, count.severity, f"{count.findings:,}", f"{count.exchanges:,}", *review])
+    return ["rule", "severity", "findings", "exchanges", *["confirmed", "dismissed", "precision"] * decided], rows
+
+
+def known_from_baseline(count: int) -> str:
+    return f"Left out: {counted(count, 'finding')} that the baseline has too."
 
 
 def floor(gate: Floor) -> str:

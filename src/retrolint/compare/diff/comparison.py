@@ -15,7 +15,7 @@ from retrolint.compare.diff.grid import Flips
 from retrolint.compare.diff.leaks import compare_leaks
 from retrolint.compare.diff.outcomes import compare_measures
 from retrolint.compare.diff.pairing import pair
-from retrolint.compare.diff.result import Answers, Diff, Grade, Method, Pairs, RequestClass, Requests, Side
+from retrolint.compare.diff.result import LOSSES, Answers, Diff, Grade, Method, Pairs, RequestClass, Requests, Side
 from retrolint.compare.diff.sides import Stored, load_sides
 from retrolint.compare.diff.values import load_values
 from retrolint.compare.diff.verdict import decide, with_outcomes
@@ -159,7 +159,7 @@ def _count_grades(a: pl.DataFrame, b: pl.DataFrame) -> dict[Grade, tuple[int, in
 
 def _examples(pairs: pl.DataFrame) -> pl.DataFrame:
     """Pairs that flipped for the worse, then for the better, then those that only read differently."""
-    worse, flipped = pl.col("flip").is_in(["worse", "lost", "new_false_positive"]), pl.col("flip") != "same"
+    worse, flipped = pl.col("flip").is_in(LOSSES), pl.col("flip") != "same"
     rank = pl.when(worse).then(0).when(flipped | pl.col("regraded")).then(1).when(differs("reply")).then(2)
     ranked = pairs.with_columns(rank=rank, length=pl.col("id").str.len_bytes()).drop_nulls("rank")
     order = ["rank", "length", "id", "scope", "row_a"]

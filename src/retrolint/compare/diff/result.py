@@ -17,6 +17,9 @@ Grade = Literal["PASS", "PARTIAL", "FAIL"]
 Flip = Literal["same", "new_false_positive", "dropped_false_positive", "newly_found", "lost", "better", "worse"]
 Gate = Literal["regression", "drift"]
 
+GAINS: tuple[Flip, ...] = ("better", "newly_found", "dropped_false_positive")
+LOSSES: tuple[Flip, ...] = ("worse", "lost", "new_false_positive")
+
 
 class Side(Struct, kw_only=True):
     name: str
@@ -71,9 +74,7 @@ class Change(Struct, kw_only=True):
     example: str | None = None  # the id of a pair that has it
     edits: list[Edit] = []  # the commonest
     more_edits: int = 0
-    examined: int | None = (
-        None  # set where only this many pairs' texts were read, so that counts from texts are of those
-    )
+    examined: int | None = None  # set where only this many pairs' texts were read; counts from texts are of those
 
 
 class Comparison(Struct, kw_only=True):
@@ -152,6 +153,10 @@ class Grid(Struct, kw_only=True):
     rows: list[GridRow]  # in the order of their ids; of a large run, the first that flipped
     items: int
     flipped_items: int
+
+    @property
+    def flipped_rows(self) -> list[GridRow]:
+        return [row for row in self.rows if any(cell and cell.flip in GAINS + LOSSES for cell in row.cells)]
 
 
 class Reply(Struct, kw_only=True):

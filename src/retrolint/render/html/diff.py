@@ -3,7 +3,7 @@
 from typing import BinaryIO
 
 from retrolint.compare.diff.privacy import Result, without_context
-from retrolint.compare.diff.result import Comparison, Diff
+from retrolint.compare.diff.result import GAINS, LOSSES, Comparison, Diff
 from retrolint.render import diff_wording
 from retrolint.render.formats import ReportOptions
 from retrolint.render.html import charts
@@ -18,6 +18,8 @@ def write(result: Result, out: BinaryIO, options: ReportOptions) -> None:
         styles=["grids", "diff"],
         result=result if options.context else without_context(result),
         words=diff_wording,
+        gains=GAINS,
+        losses=LOSSES,
         change_axis=_change_axis,
         limit=options.limit,
         with_context=options.context,

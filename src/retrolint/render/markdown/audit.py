@@ -52,7 +52,7 @@ def _counts(audit: Audit) -> str:
     if dismissed := len(audit.flags) - len(standing):
         sentences.append(f"Not counted: {wording.counted(dismissed, 'dismissed finding')}.")
     if audit.baseline:
-        sentences.append(f"Left out: {wording.counted(audit.known, 'finding')} that the baseline has too.")
+        sentences.append(wording.known_from_baseline(audit.known))
     if len(audit.unmatched):
         sentences.append(wording.unmatched(len(audit.unmatched)))
     return " ".join(sentences)
@@ -87,15 +87,9 @@ def _run(summary: RunSummary) -> Iterator[str]:
     ]
     if measures:
         yield table(["Measure", "Mean ± SE", *["Reviewed"] * reviewed, "n"], measures)
-    decided = any(count.precision is not None for count in summary.rules)
-    rules = []
-    for count in summary.rules:
-        precision = "" if count.precision is None else f"{count.precision:.0%}"
-        review = [f"{count.confirmed:,}", f"{count.dismissed:,}", precision] * decided
-        rules.append([escape(count.rule), count.severity, f"{count.findings:,}", f"{count.exchanges:,}", *review])
+    headers, rules = wording.rule_table(summary)
     if rules:
-        headers = ["Rule", "Severity", "Findings", "Exchanges", *["Confirmed", "Dismissed", "Precision"] * decided]
-        yield table(headers, rules)
+        yield table([header.capitalize() for header in headers], ([escape(rule), *rest] for rule, *rest in rules))
 
 
 def _runs(summaries: list[RunSummary]) -> str:

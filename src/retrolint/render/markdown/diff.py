@@ -32,7 +32,7 @@ def write(diff: Diff, out: BinaryIO, options: ReportOptions) -> None:
             rows.append([f"**{first}**" if one.deciding else first, *cells])
         blocks += [table(diff_wording.MEASURE_HEADERS, rows), "The verdict rests on what is in bold."]
     blocks.append(escape(" ".join(unlisted), _LONGEST))
-    headers, rows = diff_wording.scope_table(diff)
+    headers, rows = diff_wording.scope_table(diff, _SCOPES_SHOWN)
     if rows:
-        blocks.append(table(headers, [list(map(escape, row)) for row in rows[:-1][:_SCOPES_SHOWN] + rows[-1:]]))
+        blocks.append(table(headers, [list(map(escape, row)) for row in rows]))
     out.write(fit(blocks))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from retrolint.render.control import visible
+from retrolint.render.control import one_line
 
 COMMENT_BYTES = 65_000  # GitHub refuses a comment of more than 65,536 characters
 
@@ -16,12 +16,12 @@ _FIGURE = re.compile(r"\\?[-+−–]?[\d.,%± ]*")
 
 def escape(text: str, most: int = 300) -> str:
     """Prose that may quote a payload, on one line of at most `most` characters."""
-    return _MARKUP.sub(r"\\\g<0>", _LINK_STARTS.sub("\\g<0>\u2060", _one_line(text, most)))
+    return _MARKUP.sub(r"\\\g<0>", _LINK_STARTS.sub("\\g<0>\u2060", one_line(text, most)))
 
 
 def code(text: str, most: int = 120) -> str:
     """A payload's own words as a code span, which can be copied and searched for exactly."""
-    text = _one_line(text, most)
+    text = one_line(text, most)
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return text and (f"{fence} {text} {fence}" if "`" in text else f"`{text}`")
 
@@ -42,7 +42,3 @@ def fit(blocks: Iterable[str], most: int = COMMENT_BYTES) -> bytes:
         return document
     notice = b"\n\n**Cut short to fit a comment.** `-o report.json` has everything.\n"
     return document[: most - len(notice)].rpartition(b"\n")[0] + notice
-
-
-def _one_line(text: str, most: int) -> str:
-    return visible(" ".join(text[:most].split())) + "…" * (len(text) > most)

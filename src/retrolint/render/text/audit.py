@@ -81,15 +81,12 @@ def _print_rule_counts(console: Console, summary: RunSummary) -> None:
     if not summary.rules:
         print_block(console, Text("No findings.", "green" if summary.packs else ""))
         return
-    decided = any(count.precision is not None for count in summary.rules)
-    rows: list[list[str | Text]] = []
-    for count in summary.rules:
-        precision = "" if count.precision is None else f"{count.precision:.0%}"
-        review = [f"{count.confirmed:,}", f"{count.dismissed:,}", precision] if decided else []
-        severity = Text(count.severity, SEVERITY_STYLES[count.severity])
-        rows.append([count.rule, severity, f"{count.findings:,}", f"{count.exchanges:,}", *review])
-    headers = ["rule", "severity", "findings", "exchanges", *["confirmed", "dismissed", "precision"] * decided]
-    print_block(console, table(headers, rows))
+    headers, rows = wording.rule_table(summary)
+    styled: list[list[str | Text]] = [
+        [rule, Text(severity, SEVERITY_STYLES[count.severity]), *figures]
+        for count, (rule, severity, *figures) in zip(summary.rules, rows, strict=True)
+    ]
+    print_block(console, table(headers, styled))
 
 
 def _print_leaked(console: Console, audit: Audit) -> None:
@@ -124,7 +121,7 @@ def _print_findings(console: Console, audit: Audit, options: ReportOptions, help
         rest = "For the rest: --limit N, -o report.html, or retrolint review."
         console.print(f"Shown: {limit} of {flagged:,} flagged exchanges. {rest}", style="dim")
     if audit.baseline:
-        console.print(f"Left out: {wording.counted(audit.known, 'finding')} that the baseline has too.", style="dim")
+        console.print(wording.known_from_baseline(audit.known), style="dim")
 
 
 def _print_floors(console: Console, audit: Audit) -> None:

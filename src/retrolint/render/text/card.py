@@ -10,6 +10,7 @@ from rich.text import Text
 from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Finding, Passage
 from retrolint.render import wording
+from retrolint.render.text.finding import headline
 from retrolint.render.text.pane import Pane
 from retrolint.render.text.terminal import SEVERITY_STYLES, plain
 from retrolint.review.walk import Card
@@ -122,8 +123,7 @@ def _any_word(words: Iterable[object]) -> re.Pattern[str] | None:
 
 
 def _headline(finding: Finding) -> Text:
-    severity = finding.severity, SEVERITY_STYLES[finding.severity]
-    return Text.assemble(severity, (f"[{finding.rule}]", "dim"), ": ", _line(finding.message))
+    return headline(finding, _line(finding.message))
 
 
 def _key_line(keys: dict[str, str]) -> Text:

@@ -6,7 +6,7 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from retrolint.compare.diff.privacy import without_context
-from retrolint.compare.diff.result import Cell, Diff, Flip, Grid, Verdict
+from retrolint.compare.diff.result import GAINS, LOSSES, Cell, Diff, Flip, Grid, Verdict
 from retrolint.render import diff_wording
 from retrolint.render.formats import ReportOptions
 from retrolint.render.text.diff_pairs import diff_text
@@ -14,10 +14,7 @@ from retrolint.render.text.terminal import console_for, indented, plain, table
 from retrolint.render.wording import counted, figure
 
 _VERDICT_STYLES: dict[Verdict, str] = {"same": "green", "noise": "green", "unknown": "yellow"}
-_FLIP_STYLES: dict[Flip | None, str] = {
-    **dict.fromkeys(("worse", "lost", "new_false_positive"), "red"),
-    **dict.fromkeys(("better", "newly_found", "dropped_false_positive"), "green"),
-}
+_FLIP_STYLES: dict[Flip | None, str] = {**dict.fromkeys(LOSSES, "red"), **dict.fromkeys(GAINS, "green")}
 _ITEMS_SHOWN = 20
 _EDITS_SHOWN = 3
 _EDIT_CHARS = 160
@@ -38,15 +35,14 @@ def write(diff: Diff, out: BinaryIO, options: ReportOptions) -> None:
     console.print(table(["", ""], [[plain(name, "dim"), line] for name, line in sides + diff_wording.facts(diff)]))
     _print_changes(console, diff)
     _print_measures(console, diff)
-    headers, rows = diff_wording.scope_table(diff)
+    headers, rows = diff_wording.scope_table(diff, _SCOPES_SHOWN)
     if rows:
-        _section(console, "Against what is answerable", table(headers, rows[:-1][:_SCOPES_SHOWN] + rows[-1:]))
+        _section(console, "Against what is answerable", table(headers, rows))
     if diff.grid and diff.grid.flipped_items:
         _print_grid(console, diff.grid, _ITEMS_SHOWN if options.limit is None else options.limit)
-    if example := next(
-        iter([c.example for c in diff.changes if c.cause != "seed"] + [p.id for p in diff.examples]), None
-    ):
-        console.print(plain(f"\nFor one item in full, add: --show {example}", "dim"))
+    examples = [change.example for change in diff.changes if change.cause != "seed"] + [p.id for p in diff.examples]
+    if examples and examples[0]:
+        console.print(plain(f"\nFor one item in full, add: --show {examples[0]}", "dim"))
 
 
 def _section(console: Console, heading: str, *bodies: RenderableType) -> None:
@@ -86,7 +82,7 @@ def _print_measures(console: Console, diff: Diff) -> None:
 
 
 def _print_grid(console: Console, grid: Grid, limit: int) -> None:
-    flipped = [row for row in grid.rows if any(cell and cell.flip in _FLIP_STYLES for cell in row.cells)][:limit]
+    flipped = grid.flipped_rows[:limit]
     graded = any(row.grade_a or row.grade_b for row in flipped)
     rows = []
     for row in flipped:

@@ -20,7 +20,7 @@ def print_finding(
     console: Console, finding: Finding, exchange: Exchange | None, context: bool = True, help_text: str = ""
 ) -> None:
     style = SEVERITY_STYLES[finding.severity]
-    heading = Text.assemble((finding.severity, style), (f"[{finding.rule}]", "dim"), ": ", plain(finding.message))
+    heading = headline(finding, plain(finding.message))
     if finding.review:
         heading.append(f" ({finding.review})", "dim")
     console.print(indented(heading))
@@ -39,6 +39,11 @@ def print_finding(
             console.print(indented(plain(sentence), _INDENT))
     if help_text:
         console.print(indented(plain(f"help: {help_text}", "dim"), _INDENT))
+
+
+def headline(finding: Finding, message: Text) -> Text:
+    severity = finding.severity, SEVERITY_STYLES[finding.severity]
+    return Text.assemble(severity, (f"[{finding.rule}]", "dim"), ": ", message)
 
 
 def help_for(finding: Finding, ruleset: Ruleset, helped: set[str]) -> str:

@@ -5,6 +5,7 @@ from typing import BinaryIO
 
 import polars as pl
 
+from retrolint.render.control import one_line
 from retrolint.render.formats import ReportOptions
 from retrolint.render.text.terminal import console_for, table
 
@@ -26,4 +27,4 @@ def write(frame: pl.DataFrame, out: BinaryIO, options: ReportOptions) -> None:
 
 def _cell(value: object) -> str:
     text = "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
-    return " ".join(text[:_CELL_CHARS].split()) + "…" * (len(text) > _CELL_CHARS)
+    return one_line(text, _CELL_CHARS)
