@@ -1,12 +1,11 @@
 """The evidence of a diff in words, the same in every report."""
 
-import re
-import unicodedata
 from typing import Any
 
 import msgspec
 
-from retrolint.compare.diff.result import Change, Comparison, Diff, Edit, Flip, Reply, Segment, Side, Tally
+from retrolint.compare.diff.result import Change, Comparison, Diff, Edit, Flip, Reply, Side, Tally
+from retrolint.render.invisible import spelled_out
 from retrolint.render.wording import counted, figure, p_value, with_error
 
 FLIPS: dict[Flip, str] = {
@@ -35,11 +34,6 @@ _BYTES = {
     "rendered": "Compared on a logger's rendering, not the wire's bytes.",
     "mixed": "Some bytes are the wire's and some a logger's rendering, which can make equal requests only equivalent.",
 }
-_SPACES = {" ": "·", "\t": "→", "\n": "↵\n", "\r": "␍"}
-_EDGES = re.compile(r"\A[ \t\r\n]+|[ \t\r\n]+\Z|[\t\r]")
-_UNUSUAL = re.compile(r"[^ -~\t\r\n]")
-_BLANKS = "\u034f\u115f\u1160\u2800\u3164\uffa0"  # letters and marks that draw nothing
-_FEW_CHARS = 24
 _LONGEST_VALUE = 60
 
 
@@ -105,32 +99,7 @@ def _value(value: Any) -> str:
     if value is None:
         return "unset"
     text = value if isinstance(value, str) and value.strip() == value != "" else msgspec.json.encode(value).decode()
-    return _named(text[:_LONGEST_VALUE], every=False) + "…" * (len(text) > _LONGEST_VALUE)
-
-
-def revealed(segment: Segment) -> str:
-    """The text, with the characters that an edit may hide in made visible."""
-    text = segment.text
-    if segment.kind == "same":
-        return text
-    # In a short edit, a look-alike letter or a loose accent may be all that changed.
-    text = _named(text, every=len(text) <= _FEW_CHARS and _mixes_scripts(text))
-    return _EDGES.sub(lambda match: "".join(map(_SPACES.__getitem__, match[0])), text)
-
-
-def _mixes_scripts(text: str) -> bool:
-    scripts = {unicodedata.name(letter, "?").split()[0] for letter in text if letter.isalpha()}
-    return ("LATIN" in scripts and len(scripts) > 1) or not unicodedata.is_normalized("NFC", text)
-
-
-def _named(text: str, every: bool) -> str:
-    def name(match: re.Match[str]) -> str:
-        character = match[0]
-        label = unicodedata.name(character, "")
-        hidden = not character.isprintable() or character in _BLANKS or label.startswith("VARIATION")
-        return f"⟨{f'U+{ord(character):04X} {label}'.strip()}⟩" if hidden or every else character
-
-    return _UNUSUAL.sub(name, text)
+    return spelled_out(text[:_LONGEST_VALUE]) + "…" * (len(text) > _LONGEST_VALUE)
 
 
 def side(one: Side) -> str:

@@ -49,7 +49,7 @@ class Requests(Struct, kw_only=True):
 
 
 class Segment(Struct, array_like=True):
-    """A stretch of a text diff. Show its text through `diff_wording.revealed`."""
+    """A stretch of a text diff. Show its text through `render.invisible.revealed`."""
 
     kind: Literal["same", "removed", "added"]
     text: str

@@ -9,6 +9,7 @@ from retrolint.render.formats import ReportOptions
 from retrolint.render.html import charts
 from retrolint.render.html.charts import Axis
 from retrolint.render.html.page import write_page
+from retrolint.render.invisible import revealed
 
 
 def write(result: Result, out: BinaryIO, options: ReportOptions) -> None:
@@ -18,6 +19,7 @@ def write(result: Result, out: BinaryIO, options: ReportOptions) -> None:
         styles=["grids", "diff"],
         result=result if options.context else without_context(result),
         words=diff_wording,
+        revealed=revealed,
         gains=GAINS,
         losses=LOSSES,
         change_axis=_change_axis,

@@ -9,7 +9,7 @@ from retrolint.compare.diff.privacy import without_context
 from retrolint.compare.diff.result import GAINS, LOSSES, Cell, Diff, Flip, Grid, Verdict
 from retrolint.render import diff_wording
 from retrolint.render.formats import ReportOptions
-from retrolint.render.text.diff_pairs import diff_text
+from retrolint.render.text.edits import diff_text
 from retrolint.render.text.terminal import console_for, indented, plain, table
 from retrolint.render.wording import counted, figure
 

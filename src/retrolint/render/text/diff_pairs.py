@@ -1,19 +1,16 @@
-"""One item's pairs in full, and text diffs in the terminal."""
+"""One item's pairs in full, in the terminal."""
 
 from typing import BinaryIO
 
 from rich.console import Console
-from rich.text import Text
 
 from retrolint.compare.diff.privacy import without_context
-from retrolint.compare.diff.result import Pair, Pairs, Part, Reply, Segment
+from retrolint.compare.diff.result import Pair, Pairs, Part, Reply
 from retrolint.render import diff_wording
 from retrolint.render.formats import ReportOptions
+from retrolint.render.text.edits import diff_text
 from retrolint.render.text.terminal import console_for, plain, print_block, table
 from retrolint.render.wording import exchange_label
-
-# Git's marks, so that an edit can be read without colour.
-_MARKS = {"same": ("", "", ""), "removed": ("[-", "-]", "red"), "added": ("{+", "+}", "green")}
 
 
 def write(result: Pairs, out: BinaryIO, options: ReportOptions) -> None:
@@ -21,20 +18,6 @@ def write(result: Pairs, out: BinaryIO, options: ReportOptions) -> None:
     console = console_for(out)
     for pair in result.pairs[: options.limit]:
         _print_pair(console, pair)
-
-
-def diff_text(segments: list[Segment], most: int | None = None) -> Text:
-    """With `most`, on one line and with the middle of each longer segment left out."""
-    text = Text()
-    for segment in segments:
-        opening, closing, style = _MARKS[segment.kind]
-        shown = diff_wording.revealed(segment)
-        if most:
-            shown = shown.replace("↵\n", "↵").replace("\n", "↵")
-            if len(shown) > most:
-                shown = f"{shown[: most // 2]} … {len(segment.text):,} characters in all … {shown[-most // 4 :]}"
-        text.append_text(plain(opening + shown + closing, style))
-    return text
 
 
 def _print_pair(console: Console, pair: Pair) -> None:
