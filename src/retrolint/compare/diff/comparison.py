@@ -48,11 +48,9 @@ class Comparer:
 
     def diff(self, measure: str | None) -> Diff:
         """Leaves the `sentence` and the `notes` to the layer that does the wording."""
-        a, b, pairing, values = self._a, self._b, self._pairing, self._values
-        of_exchanges = values.a, values.b
+        a, b, pairing = self._a, self._b, self._pairing
         grades = scopes.graded(pairing.members_a), scopes.graded(pairing.members_b)
-        values.add_own("a", pairing.members_a, grades[0], len(a.rows))
-        values.add_own("b", pairing.members_b, grades[1], len(b.rows))
+        values = self._values.with_own(pairing, *grades)
         measures, primary = compare_measures(pairing, values, measure)
         deciding = [name for name, one in measures.items() if one.deciding]
         lead = min(deciding, key=lambda name: measures[name].paired.p or 0, default=None)
@@ -88,7 +86,7 @@ class Comparer:
             scopes=by_scope,
             grades=_count_grades(*item_grades),
             grid=flips.grid(item_grades),
-            examples=brief_pairs(a, b, _examples(pairs), of_exchanges),
+            examples=brief_pairs(a, b, _examples(pairs), self._values),
             pairs=pairs.select(_PAIR_COLUMNS).with_columns(pl.col("run_a", "run_b").cast(pl.String)),
         )
 
@@ -102,7 +100,7 @@ class Comparer:
             first = self._pairs["id"].unique(maintain_order=True).head(5)
             raise RetrolintError(f"--show: no pair has the id '{id}'. The ids begin: {', '.join(first)}.")
         rows = in_scope(rows, id, scope)
-        pairs = brief_pairs(a, b, rows, (self._values.a, self._values.b))
+        pairs = brief_pairs(a, b, rows, self._values)
         for one, row in zip(pairs, rows.iter_slices(1), strict=True):
             add_requests(a, b, one, row, self._leaves)
         return Pairs(_name(a), _name(b), pairs)

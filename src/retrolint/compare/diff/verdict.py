@@ -15,9 +15,7 @@ def with_outcomes(pairs: pl.DataFrame, values: Measured) -> pl.DataFrame:
     scores = [(values.a[name].gather(pairs["row_a"]), values.b[name].gather(pairs["row_b"])) for name in values.stored]
     rescored = pl.any_horizontal(pl.lit(False), *(((a - b).abs() > 1e-9).fill_null(False) for a, b in scores))
     relabelled = differs("answerable") | (pl.col("gold_a") != pl.col("gold_b")).fill_null(False)
-    return pairs.with_columns(
-        same_answer=same, same_grades=~differs("grades"), rescored=rescored, regraded=same & (rescored | relabelled)
-    )
+    return pairs.with_columns(same_answer=same, same_grades=~differs("grades"), regraded=same & (rescored | relabelled))
 
 
 def decide(pairs: pl.DataFrame, values: Measured, measures: dict[str, Comparison], served_otherwise: bool) -> Verdict:

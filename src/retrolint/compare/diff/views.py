@@ -8,10 +8,11 @@ from retrolint.compare.diff.result import Pair, Part, Reply
 from retrolint.compare.diff.segments import segments
 from retrolint.compare.diff.sides import PARTS, Stored
 from retrolint.compare.diff.text_changes import part_name, part_text
+from retrolint.compare.diff.values import Measured
 
 
-def brief_pairs(a: Stored, b: Stored, pairs: pl.DataFrame, values: tuple[pl.DataFrame, pl.DataFrame]) -> list[Pair]:
-    replies = _replies(a, pairs["row_a"], values[0]), _replies(b, pairs["row_b"], values[1])
+def brief_pairs(a: Stored, b: Stored, pairs: pl.DataFrame, values: Measured) -> list[Pair]:
+    replies = _replies(a, pairs["row_a"], values.a), _replies(b, pairs["row_b"], values.b)
     facts = pairs.select("id", "scope", "paired_by", "request").iter_rows(named=True)
     return [
         Pair(**fact, a=one, b=other, answer=segments(one.answer or "", other.answer or ""))

@@ -8,6 +8,7 @@ import polars as pl
 
 from retrolint.auditing.audit import Audit
 from retrolint.compare.diff.scopes import graded
+from retrolint.compare.measure_names import stored_names
 from retrolint.compare.variance.result import Spread
 from retrolint.compare.variance.spread import LABELS, Layout, spread
 
@@ -15,13 +16,12 @@ from retrolint.compare.variance.spread import LABELS, Layout, spread
 def spreads(audit: Audit, usable: pl.DataFrame, layout: Layout, changes: Sequence[float]) -> dict[str, Spread]:
     passes = _passes(usable)
     by_run = [audit.values[run.name] for run in audit.runs]
-    computed = {name for values in by_run for name in values.better if name not in values.stored}
-    computed |= {"pass"} if len(passes) else set()
+    renamed = stored_names(by_run, ["pass"] if len(passes) else [])
     columns, better = defaultdict(list), {}
     for run, values in enumerate(by_run):
         places = values.frame.select("position", run=pl.lit(run, pl.UInt32))
         for name, direction in values.better.items():
-            shown = f"stored.{name}" if name in values.stored and name in computed else name
+            shown = renamed[run].get(name, name)
             columns[shown].append(places.with_columns(value=values.frame[name].cast(pl.Float64)).drop_nulls())
             better[shown] = direction
     labels, found = usable.select("run", "position", *LABELS), {}
