@@ -133,6 +133,7 @@ def canonical_text(text: str) -> str:
 def _add_hashes(side: Stored, aliases: dict[str, int]) -> None:
     texts = side.texts.with_columns(key=pl.col("hash").hash())
     if side.volatile.pattern:
+        # Not `load_texts`: these are all of a run's texts, and DuckDB streams them in bounded memory.
         stable = side.store.query(
             """SELECT hash, md5_number_lower(stable) AS key, length(stable) AS chars
                FROM (SELECT hash, regexp_replace(text, $pattern, '', 'g') AS stable

@@ -8,7 +8,7 @@ from retrolint.compare.diff.canonical import Volatile, split_params
 from retrolint.compare.diff.sides import REPLY
 from retrolint.store.configurations import INPUT, INSTRUCTIONS, MEDIA, RETRIEVES, SEED, SETTINGS
 from retrolint.store.database import Store
-from retrolint.store.loading import load_exchanges
+from retrolint.store.loading import load_exchanges, load_texts
 from retrolint.store.runs import Run
 
 _CELLS = f"""
@@ -68,14 +68,18 @@ def _read_inputs(store: Store, run: Run, volatile: Volatile) -> pl.Series:
 
 def _examples(store: Store, run: Run) -> str:
     """The hashes of few-shot answers: assistant turns that all prompts have, and that no call of the run produced."""
-    rows = store.rows(
-        """SELECT hash FROM texts SEMI JOIN (
-               SELECT hash FROM (SELECT unnest([c.hash FOR c IN contexts IF c.role = 'assistant']) AS hash
-                                 FROM records WHERE run_id = $run)
-               GROUP BY hash HAVING count(*) >= $uses) AS common USING (hash)
-           WHERE trim(text) NOT IN (SELECT trim(answer) FROM records WHERE run_id = $run AND answer IS NOT NULL)
-           ORDER BY hash""",
+    common = store.query(
+        """SELECT hash FROM (SELECT unnest([c.hash FOR c IN contexts IF c.role = 'assistant']) AS hash
+                             FROM records WHERE run_id = $run)
+           GROUP BY hash HAVING count(*) >= $uses""",
         run=run.run_id,
         uses=max(_FEWEST_USES, run.exchanges),
+    )
+    rows = store.rows(
+        """SELECT hash FROM common
+           WHERE trim(text) NOT IN (SELECT trim(answer) FROM records WHERE run_id = $run AND answer IS NOT NULL)
+           ORDER BY hash""",
+        common=load_texts(store, common["hash"]),
+        run=run.run_id,
     )
     return " ".join(found for (found,) in rows)
