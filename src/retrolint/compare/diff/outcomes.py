@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from retrolint.auditing.measures import measure
+from retrolint.auditing.measures import measure_each
 from retrolint.compare import statistics
 from retrolint.compare.diff.items import Pairing
 from retrolint.compare.diff.result import Comparison
@@ -16,11 +16,21 @@ _STAND_INS = ("pass", "matches_gold", "mrr")  # for a harness that stored no gra
 _NEVER_DECIDING = {"latency_ms"}
 
 
+class _Side:
+    """What every measure's comparison needs of one side, worked out once."""
+
+    def __init__(self, members: pl.DataFrame, values: pl.DataFrame) -> None:
+        self.members, self.values = members, values
+        self.of_members = values.drop("position")[members["row"]]
+        self.means = measure_each(self.of_members.get_columns(), members["item"])
+
+
 def compare_measures(
     pairing: Pairing, values: Measured, wanted: str | None
 ) -> tuple[dict[str, Comparison], str | None]:
     """The comparisons, deciding ones first, and the primary measure if one decides alone."""
-    found = {name: one for name in values.better if (one := _compare(pairing, values, name, wanted))}
+    sides = _Side(pairing.members_a, values.a), _Side(pairing.members_b, values.b)
+    found = {name: one for name in values.better if (one := _compare(sides, values, name, wanted))}
     deciding = _deciding(found, wanted, pairing.pairs["item"].n_unique()) if len(pairing.pairs) else []
     # The others are corrected for all, so that a long table does not always hold a star.
     for family, judged in ((list(found), found.keys() - deciding), (deciding, set(deciding))):
@@ -53,21 +63,19 @@ def is_yes_no(*values: pl.Series) -> bool:
     return all(((side == 0) | (side == 1)).all() for side in values)
 
 
-def _compare(pairing: Pairing, values: Measured, name: str, wanted: str | None) -> Comparison | None:
-    members = pairing.members_a, pairing.members_b
-    columns = values.a[name], values.b[name]
-    present = [column.gather(rows["row"]) for column, rows in zip(columns, members, strict=True)]
+def _compare(sides: tuple[_Side, _Side], values: Measured, name: str, wanted: str | None) -> Comparison | None:
+    present = [side.of_members[name] for side in sides]
     stored = name in values.stored
     if not stored and name != wanted and _says_nothing(name, present):
         return None
-    a, b = (measure(column, rows["item"]) for column, rows in zip(present, members, strict=True))
+    a, b = (side.means[name] for side in sides)
     by = "item" if name == "pass" and not stored else "cell"
-    means_a, means_b = (cell_means(rows, column, by) for rows, column in zip(members, columns, strict=True))
+    means_a, means_b = (cell_means(side.members, side.values[name], by) for side in sides)
     cells = means_a.join(means_b, on="key", suffix="_b").with_columns(difference=pl.col("mean_b") - pl.col("mean"))
     items = [means["item"].n_unique() for means in (means_a, means_b)]
     left_out = [
-        rows["item"].n_unique() - count if by == "item" else column.null_count()
-        for rows, count, column in zip(members, items, present, strict=True)
+        side.members["item"].n_unique() - count if by == "item" else column.null_count()
+        for side, count, column in zip(sides, items, present, strict=True)
     ]
     return Comparison(
         a=a,
