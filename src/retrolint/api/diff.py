@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Unpack
 
-from retrolint.api.audit import reviewed_audit
-from retrolint.api.options import Options, open_workspace
+from retrolint.api.options import Options, open_workspace, several
 from retrolint.auditing.workspace import Source
 from retrolint.compare.diff.canonical import Volatile
 from retrolint.compare.diff.comparison import Comparer
 from retrolint.compare.diff.result import Diff, Pairs
 from retrolint.model.errors import RetrolintError
 from retrolint.render import diff_verdict
+from retrolint.review.applying import with_decisions
+from retrolint.review.file import DecisionsFile
 
 Sources = Source | Sequence[Source]
 
@@ -47,9 +47,11 @@ def show_pair(
 @contextmanager
 def _comparer(a: Sources, b: Sources, volatile: Sequence[str], options: Options) -> Iterator[Comparer]:
     workspace = open_workspace(options)
-    patterns = Volatile([*workspace.settings.volatile, *([volatile] if isinstance(volatile, str) else volatile)])
-    sides = [[side] if isinstance(side, str | Path) else side for side in (a, b)]
+    patterns = Volatile([*workspace.settings.volatile, *several(volatile)])
+    sides = several(a), several(b)
     if not all(sides):
         raise RetrolintError("Name at least one log or stored run for each side.")
-    with workspace.load(*sides) as (runs_a, runs_b):
-        yield Comparer(reviewed_audit(workspace, runs_a), reviewed_audit(workspace, runs_b), patterns)
+    with workspace.load(*sides) as loaded:
+        decisions = DecisionsFile(workspace.settings.decisions).read()
+        audit_a, audit_b = (with_decisions(workspace, runs, decisions) for runs in loaded)
+        yield Comparer(audit_a, audit_b, patterns)

@@ -32,10 +32,10 @@ def open_workspace(options: Options) -> Workspace:
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unknown option: {', '.join(sorted(unknown))}")
     settings = read_toml(SETTINGS_FILE, Settings) if SETTINGS_FILE.exists() else Settings()
-    folders = [*settings.rule_folders, *_several(options.get("rules", ()))]
+    folders = [*settings.rule_folders, *several(options.get("rules", ()))]
     settings.rule_folders = [_existing(folder, "rules") for folder in folders]
-    settings.select = _several(options.get("select", ())) or settings.select
-    settings.ignore += _several(options.get("ignore", ()))
+    settings.select = several(options.get("select", ())) or settings.select
+    settings.ignore += several(options.get("ignore", ()))
     settings.language = options.get("language") or settings.language
     if corpus := options.get("corpus") or settings.corpus:
         settings.corpus = _existing(corpus, "corpus")
@@ -45,7 +45,8 @@ def open_workspace(options: Options) -> Workspace:
     return Workspace(store, settings, reading, options.get("jobs"), options.get("progress", silent))
 
 
-def _several(values: Sequence[str | Path] | str | Path) -> list[str]:
+def several(values: Sequence[str | Path] | str | Path) -> list[str]:
+    """A lone string is one value, and not a sequence of letters."""
     return [str(values)] if isinstance(values, str | Path) else [str(value) for value in values]
 
 

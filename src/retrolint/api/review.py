@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from retrolint.api.audit import audit
-from retrolint.api.options import Options, open_workspace
+from retrolint.api.options import Options, open_workspace, several
 from retrolint.api.rules import find_rules
 from retrolint.auditing.workspace import Source
 from retrolint.model.errors import RetrolintError
@@ -23,8 +23,10 @@ def review_queue(
     **options: Unpack[Options],
 ) -> Queue:
     """The candidates of logs or stored runs. `only` narrows them to some rules or packs, without a new audit."""
-    rules = [rule.name for rule in find_rules(*([only] if isinstance(only, str) else only), **options)]
+    # A wrong name is refused before the work, not after it.
+    chosen = find_rules(*several(only), **options) if only else []
     result = audit(*sources, baseline=baseline, **options)
+    rules = [rule.name for rule in chosen] or list(result.workspace.ruleset.rules)
     return Queue(result, DecisionsFile(result.workspace.settings.decisions), rules, min_severity)
 
 

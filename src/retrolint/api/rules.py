@@ -13,23 +13,19 @@ from retrolint.model.settings import Settings
 from retrolint.model.toml import choices
 
 
-def rules(**options: Unpack[Options]) -> pl.DataFrame:
-    """Every rule, with the severity that the settings give it, or `off`."""
+def rules(*names: str, **options: Unpack[Options]) -> pl.DataFrame:
+    """The rules with these names, packs or globs, or else all, with the severity that the settings give, or `off`."""
     ruleset = open_workspace(options).ruleset
     rows = [
-        (name, ruleset.checks[name].severity if name in ruleset.checks else "off", rule.spec.summary)
-        for name, rule in ruleset.rules.items()
+        (rule.name, ruleset.checks[rule.name].severity if rule.name in ruleset.checks else "off", rule.spec.summary)
+        for rule in _named(ruleset, names)
     ]
     return pl.DataFrame(rows, schema={"rule": str, "severity": str, "summary": str}, orient="row")
 
 
 def find_rules(*names: str, **options: Unpack[Options]) -> list[Rule]:
     """The rules with these names, packs or globs; with none, all."""
-    known = open_workspace(options).ruleset.rules
-    for name in names:
-        if not any(matches(rule, name) for rule in known):
-            raise RetrolintError(f"No rule or pack is named '{name}'.{choices(name, list(known))}")
-    return [rule for rule in known.values() if not names or any(matches(rule.name, name) for name in names)]
+    return _named(open_workspace(options).ruleset, names)
 
 
 def test_rules(*names: str, **options: Unpack[Options]) -> pl.DataFrame:
@@ -38,3 +34,11 @@ def test_rules(*names: str, **options: Unpack[Options]) -> pl.DataFrame:
     ruleset = Ruleset(Settings(rule_folders=open_workspace(options).settings.rule_folders))
     results = [result for rule in find_rules(*names, **options) for result in run_cases(rule, ruleset)]
     return pl.DataFrame(results, schema={"rule": str, "case": str, "fault": str})
+
+
+def _named(ruleset: Ruleset, names: tuple[str, ...]) -> list[Rule]:
+    known = ruleset.rules
+    for name in names:
+        if not any(matches(rule, name) for rule in known):
+            raise RetrolintError(f"No rule or pack is named '{name}'.{choices(name, list(known))}")
+    return [rule for rule in known.values() if not names or any(matches(rule.name, name) for name in names)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from retrolint.api.audit import reviewed_audit
-from retrolint.api.options import Options, open_workspace
+from retrolint.api.options import Options, open_workspace, several
 from retrolint.auditing.workspace import Source
 from retrolint.compare.diff.canonical import Volatile
 from retrolint.compare.variance.analysis import analyse
@@ -27,6 +27,6 @@ def variance(
     if not all(_SMALLEST_CHANGE <= change <= _LARGEST_CHANGE for change in detect):
         raise RetrolintError("--detect takes a change above 0 in the measure's own units, such as 0.05.")
     workspace = open_workspace(options)
-    patterns = Volatile([*workspace.settings.volatile, *([volatile] if isinstance(volatile, str) else volatile)])
+    patterns = Volatile([*workspace.settings.volatile, *several(volatile)])
     with workspace.load(sources) as [runs]:
         return analyse(reviewed_audit(workspace, runs), measure, detect, patterns)

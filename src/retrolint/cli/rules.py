@@ -25,23 +25,24 @@ def rules(action: str, names: tuple[str, ...], output: Output, **options: Any) -
       retrolint rules explain grounding/entity
       retrolint rules test --rules my-rules my-rules
     """
-    from retrolint.api.rules import find_rules
-
     if action == "test":
         return _test(names, output, options)
-    chosen = find_rules(*names, **options)
-    if action == "list":
-        listed = retrolint.rules(**options)
-        output.emit(listed.filter(listed["rule"].is_in([rule.name for rule in chosen])))
-        return False
+    if action == "explain":
+        _explain(names, options)
+    else:
+        output.emit(retrolint.rules(*names, **options))
+    return False
+
+
+def _explain(names: tuple[str, ...], options: dict[str, Any]) -> None:
     from rich.markdown import Markdown
 
+    from retrolint.api.rules import find_rules
     from retrolint.render.rule_docs import describe
     from retrolint.render.text.terminal import console_for
 
-    console, text = console_for(sys.stdout.buffer), visible("\n".join(map(describe, chosen)))
+    console, text = console_for(sys.stdout.buffer), visible("\n".join(map(describe, find_rules(*names, **options))))
     console.print(Markdown(text) if console.is_terminal else text, soft_wrap=not console.is_terminal)
-    return False
 
 
 def _test(names: tuple[str, ...], output: Output, options: dict[str, Any]) -> bool:
