@@ -179,3 +179,14 @@ def test_an_error_message_stored_as_the_answer_is_not_scored(diff):
         graded([1] * 20), [record | failure for record, failure in zip(graded([1] * 20), outage, strict=True)]
     )
     assert (result["verdict"], result["b"]["errors"], result["measures"]["score"]["paired"]["n"]) == ("noise", 12, 8)
+
+
+def test_flips_are_of_the_measure_that_the_sentence_names(diff):
+    def run(grade):
+        scores = [{"judge": grade} | ({"aside": 1} if n == 0 else {}) for n in range(10)]
+        return [{"id": n, "scores": one, **chat(f"Item {n}", f"Grade {grade}.")} for n, one in enumerate(scores)]
+
+    result = diff(run(1), run(0))
+    assert "judge fell" in result["sentence"]
+    assert result["grid"]["measure"] == "judge"
+    assert result["flips"] == {"same": 0, "better": 0, "worse": 10}

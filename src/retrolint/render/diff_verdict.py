@@ -3,7 +3,7 @@
 import re
 
 from retrolint.compare.diff.privacy import public
-from retrolint.compare.diff.result import Change, Comparison, Diff, Edit
+from retrolint.compare.diff.result import Change, Comparison, Diff, Edit, leading
 from retrolint.render import diff_wording
 from retrolint.render.wording import counted, figure, p_in_prose
 
@@ -122,9 +122,8 @@ def _cause(change: Change) -> str:
 
 
 def _lead(diff: Diff) -> tuple[str, Comparison] | None:
-    """The deciding measure with the strongest evidence of a change."""
-    tested = [(name, one) for name, one in diff.measures.items() if one.deciding and one.paired.n]
-    return min(tested, key=lambda named: (named[1].paired.p is None, named[1].paired.p or 0), default=None)
+    name = leading(diff.measures)
+    return (name, diff.measures[name]) if name is not None and diff.measures[name].paired.n else None
 
 
 def _outcome(diff: Diff) -> str:

@@ -15,7 +15,18 @@ from retrolint.compare.diff.grid import Flips
 from retrolint.compare.diff.leaks import compare_leaks
 from retrolint.compare.diff.outcomes import compare_measures
 from retrolint.compare.diff.pairing import pair
-from retrolint.compare.diff.result import LOSSES, Answers, Diff, Grade, Method, Pairs, RequestClass, Requests, Side
+from retrolint.compare.diff.result import (
+    LOSSES,
+    Answers,
+    Diff,
+    Grade,
+    Method,
+    Pairs,
+    RequestClass,
+    Requests,
+    Side,
+    leading,
+)
 from retrolint.compare.diff.sides import Stored, load_sides
 from retrolint.compare.diff.values import load_values
 from retrolint.compare.diff.verdict import decide, with_outcomes
@@ -52,10 +63,8 @@ class Comparer:
         grades = scopes.graded(pairing.members_a), scopes.graded(pairing.members_b)
         values = self._values.with_own(pairing, *grades)
         measures, primary = compare_measures(pairing, values, measure)
-        deciding = [name for name, one in measures.items() if one.deciding]
-        lead = min(deciding, key=lambda name: measures[name].paired.p or 0, default=None)
         said_a, said_b = (side.rows.select(scopes.answered().cast(pl.Float64)).to_series() for side in (a, b))
-        flips = Flips(pairing, values, (said_a, said_b), lead)
+        flips = Flips(pairing, values, (said_a, said_b), leading(measures))
         pairs = self._pairs.with_columns(flips.of_pairs())
         serving, served_otherwise = serving_changes(pairs)
         if not serving:

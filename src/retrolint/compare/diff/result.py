@@ -92,6 +92,12 @@ class Comparison(Struct, kw_only=True):
     moved: Literal["better", "worse"] | None = None  # beyond noise, after that correction
 
 
+def leading(measures: dict[str, Comparison]) -> str | None:
+    """The deciding measure with the strongest evidence of a change. One that could not be tested comes last."""
+    ps = {name: one.paired.p for name, one in measures.items() if one.deciding}
+    return min(ps, key=lambda name: (ps[name] is None, ps[name] or 0), default=None)
+
+
 class Answers(Struct, kw_only=True):
     compared: int  # pairs in which both calls have a stored reply
     identical: int
