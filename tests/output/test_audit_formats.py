@@ -139,3 +139,11 @@ def test_the_manual_names_every_field_of_the_json(audit):
     exchange = result["exchanges"][0]
     fields = {*result, *result["runs"][0], *exchange, *exchange["findings"][0]}
     assert {field for field in fields if f"`{field}`" not in manual} == set()
+
+
+def test_a_report_does_not_overwrite_the_log_that_a_floor_is_taken_from(cli, write_log):
+    reference = write_log(leaky_run(), "reference.json")
+    before = reference.read_bytes()
+    done = cli("audit", write_log([CHAT]), "--floor", f"anchored={reference}", "-o", reference, status=2)
+    assert "overwrite an input" in done.err
+    assert reference.read_bytes() == before

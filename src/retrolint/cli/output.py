@@ -67,5 +67,6 @@ def output_options(kind: str, limit: str | None = None, context: bool = False) -
 
 def _refuse_to_overwrite_input(path: Path, arguments: dict[str, Any]) -> None:
     values = [value for given in arguments.values() for value in (given if isinstance(given, tuple) else [given])]
+    values += arguments.get("floors", {}).values()  # a limit may be a log; other KEY=VALUE options name no file
     if path.exists() and any(isinstance(value, str) and Path(value).resolve() == path.resolve() for value in values):
         raise RetrolintError(f"-o {path} would overwrite an input of this command. Give the report another name.")
