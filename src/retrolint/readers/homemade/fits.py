@@ -7,13 +7,17 @@ from dataclasses import replace
 from retrolint.readers import fields
 from retrolint.readers.dialects.request import TURN_FIELDS
 from retrolint.readers.homemade import names
-from retrolint.readers.homemade.cells import structure
+from retrolint.readers.homemade.cells import is_missing, structure
 from retrolint.readers.homemade.columns import Column
-from retrolint.readers.values import as_dict, as_integer, as_number, first, parsed
+from retrolint.readers.values import as_dict, as_integer, as_number, first, parsed, snake_case
 
 _BARE_OUTPUTS = ("output", "response")
 # The end of a sentence, or more words in a row than a title has.
 _RUNNING_TEXT = re.compile(r"\w\w[.!?](?:\s|$)|[。！？]|[^|;,\n]{100}")
+_VERDICT = re.compile(
+    r"(?:not_|partially_|partly_|no_|in|un|non_?)?(?:correct|faithful|grounded|supported|relevant|accurate|consistent"
+    r"|factual|hallucinat(?:ed|ion))|pass(?:ed)?|fail(?:ed)?|wrong|partial|refuted|contradicted"
+)
 _NOT_THE_ANSWER = ("question", "contexts", "citations", "reasoning", "history")
 
 
@@ -64,6 +68,12 @@ def _is_a_title(text: str) -> bool:
     words = text[:1000].split()
     is_capitalised = text[:1].isupper() and sum(word[0].islower() for word in words) * 2 <= len(words)
     return is_capitalised and not _RUNNING_TEXT.search(text, 0, 1000)
+
+
+def holds_verdicts(column: Column) -> bool:
+    """Words that grade an answer. Yes, no and numbers may be answers themselves."""
+    values = [value for value in column.values if not is_missing(value)]
+    return sum(bool(_VERDICT.fullmatch(snake_case(str(value)[:40]))) for value in values) * 2 > len(values)
 
 
 def holds_records(column: Column) -> bool:

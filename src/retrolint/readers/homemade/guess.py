@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from retrolint.readers.homemade import names
 from retrolint.readers.homemade.columns import Column, FieldPath
-from retrolint.readers.homemade.fits import fits, holds_passages, holds_records, is_score
+from retrolint.readers.homemade.fits import fits, holds_passages, holds_records, holds_verdicts, is_score
 from retrolint.readers.native import FIELDS
 
 _SCORE_GROUP = re.compile(r"(?:\w+_)?(?:scores?|metrics?|eval|evals|evaluations?|grades?|results?|ragas)")
@@ -126,6 +126,9 @@ class _Guesser:
             # Structured output is an answer too.
             paths = [("answer",)] if self.has("response") else [("answer",), ("output",)]
             return [column for column in self.free if column.path in paths]
+        if any(rank == names.PLAIN_ANSWER and column.is_prose for rank, column in ranked):
+            # A detector's `prediction` is about the answer.
+            ranked = [(rank, column) for rank, column in ranked if column.is_prose or not holds_verdicts(column)]
         # The whole reply comes before the value that a script extracted from it.
         ranked = sorted(ranked, key=lambda pair: (pair[1].is_rare, pair[0], not pair[1].is_prose))
         found = [column for _, column in ranked]
