@@ -347,3 +347,21 @@ def test_llm_database_in_both_schemas(export, given):
     _, continued, turn = export("logs.db")
     assert given(continued) == [("user", "High water 06:12\nWhen?"), ("assistant", "Six.")]
     assert (turn["question"], turn["answer"]) == ("High water 06:12?", "Indeed.")
+
+
+@pytest.mark.parametrize(
+    ("output", "answer", "reasoning", "is_unchecked"),
+    [
+        ("Thinking: Tides.\n\nSix.", "Six.", "Tides.", False),
+        ("Thinking: Tides.\n\nMoon.\n\n\nSix.\n\nOr so.", "Six.\n\nOr so.", "Tides.\n\nMoon.", False),
+        ("Thinking: Tides.\n\nMoon.\nSignature: Eq1=\n\nSix.\n\nOr so.", "Six.\n\nOr so.", "Tides.\n\nMoon.", False),
+        ("Thinking: A\nSignature: a\n\nWait.\n\nThinking: B\nSignature: b\n\nSix.", "Wait.\n\nSix.", "A\n\nB", False),
+        ("Redacted Thinking: Eq1=\n\nSix.\n\nOr so.", "Six.\n\nOr so.", None, False),
+        ("Thinking: Tides.\n\nMoon.\n\nSix.", "Moon.\n\nSix.", "Tides.", True),
+        ("Thinking: Fast and Slow", "Thinking: Fast and Slow", None, False),
+        ("Yours,\nSignature: Ann", "Yours,\nSignature: Ann", None, False),
+    ],
+)
+def test_promptfoo_thinking_is_not_the_answer(write_log, export, output, answer, reasoning, is_unchecked):
+    [record] = export(write_log([{"prompt": {"raw": "When?"}, "response": {"output": output}, "success": True}]))
+    assert (record["answer"], record.get("reasoning"), "hidden" in record) == (answer, reasoning, is_unchecked)

@@ -1,6 +1,7 @@
 """promptfoo's output, versions 1 to 3, as JSON or JSON lines. Each provider and prompt is a run."""
 
 import hashlib
+import re
 from collections import Counter
 from typing import Any
 
@@ -12,6 +13,11 @@ from retrolint.readers.homemade.names import is_gold, names_field
 from retrolint.readers.values import Json, as_dict, as_list, as_text, dicts, dig, dumps, first, parsed
 
 _PROVIDER_ERROR = 2  # a `failureReason`; 1 is a failed assertion
+_THINKING = "Thinking: "
+_SIGNATURE = re.compile(r"\nSignature: \S*(?:\n\n|\Z)")
+_REDACTED_THINKING = re.compile(r"^Redacted Thinking: \S+(?:\n\n|\Z)", re.MULTILINE)
+_BLANK_LINES = re.compile(r"\n\n+")
+_RUN_TOGETHER = "promptfoo saved the reasoning and the answer as one text; set showThinking to false"
 
 
 def _rows(document: Any) -> list[Json]:
@@ -77,7 +83,7 @@ def _record(row: Json, settings: Json) -> Json:
         # testIdx counts repeats as new tests and shifts when a test is added, so the variables name the item.
         "id": hashlib.sha256(dumps(sorted(variables.items()))).hexdigest()[:8] if variables else row.get("testIdx"),
         "request": settings | {"model": dig(row, "provider", "id") or _provider(row) or None} | request,
-        "answer": as_text(response.get("output")),
+        **_reply(as_text(response.get("output"))),
         "more_contexts": [item for item in _retrieved(variables, response, said) if item != gold],
         "expected": gold,
         "scores": {name: grade for name, grade in grades.items() if grade is not None},
@@ -88,6 +94,24 @@ def _record(row: Json, settings: Json) -> Json:
         "tags": ["cached"] if response.get("cached") else None,
         PLACE: row.get(PLACE),
     }
+
+
+def _reply(output: str | None) -> Json:
+    """Unless `showThinking` is off, promptfoo writes a model's reasoning in front of its answer."""
+    if not (output and output.startswith((_THINKING, "Redacted Thinking: "))):
+        return {"answer": output}
+    output = _REDACTED_THINKING.sub("", output)
+    *signed, answer = _SIGNATURE.split(output)
+    if signed:  # Anthropic's thoughts each end with a signature, and some of the answer may stand between two
+        said, _, thoughts = zip(*(piece.partition(_THINKING) for piece in signed), strict=True)
+        return {"answer": "".join([*said, answer]), "reasoning": "\n\n".join(thoughts)}
+    gaps = _BLANK_LINES.findall(output)
+    if not (gaps and output.startswith(_THINKING)):
+        return {"answer": output}
+    # Others end with a blank line, which can be told from those between paragraphs only if it is wider.
+    widest = max(gaps, key=len)
+    reasoning, _, answer = output.removeprefix(_THINKING).partition(widest)
+    return {"answer": answer, "reasoning": reasoning, "hidden": _RUN_TOGETHER if gaps.count(widest) > 1 else None}
 
 
 def _failure(row: Json, response: Json) -> Any:
