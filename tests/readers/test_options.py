@@ -56,3 +56,9 @@ def test_labels_by_question_or_as_a_map(log, save, export, labels):
 )
 def test_labels_that_cannot_apply_are_reported(log, save, cli, labels, message):
     assert message in cli("ingest", log, "--labels", save("labels.csv", labels), status=2).err
+
+
+def test_map_applies_to_a_log_of_chained_calls(write_log, export):
+    request = {"model": "small", "input": "When?", "previous_response_id": "r1"}
+    log = write_log([{"harbour": "Oban", "request": request, "answer": "Six."}])
+    assert [record["scope"] for record in export(log, "--map", "scope=harbour", status=0)] == ["Oban"]

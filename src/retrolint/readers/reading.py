@@ -101,7 +101,8 @@ def _chained(reader: Reader, table: Table) -> Iterator[Task]:
     entries = [(line, record) for line, row in table.entries() for record in guarded(partial(reader.records, row))]
     records = with_earlier_turns(record for _, record in entries)
     linked = zip([line for line, _ in entries], records, strict=True)
-    return _portions(Reader(reader.file, replace(reader.mapping, paths={}), reader.labels), linked, len(entries))
+    yield partial(Batch, matched={f"--map {name}" for name in reader.mapping.paths})
+    yield from _portions(Reader(reader.file, replace(reader.mapping, paths={}), reader.labels), linked, len(entries))
 
 
 def _table_tasks(log: Log, tables: list[Table], reader: Reader) -> Iterator[Task]:
