@@ -157,3 +157,8 @@ def test_a_verdict_on_the_answer_is_not_the_answer(write_log, export, name, verd
 def test_a_short_prediction_is_still_the_answer(write_log, export, gold, prediction):
     (record,) = export(write_log([{"question": QUESTION, "answer": gold, "prediction": prediction}]))
     assert (record["answer"], record["expected"]) == (prediction, gold)
+
+
+def test_a_call_named_like_a_totals_row_is_kept(write_log, export, chat):
+    log = write_log([{"id": name, **chat(f"Write {name}().", "Done."), "score": 1} for name in ("sum", "median")])
+    assert [record["id"] for record in export(log)] == ["sum", "median"]

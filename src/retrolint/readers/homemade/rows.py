@@ -15,6 +15,7 @@ from retrolint.readers.mapping import Mapping
 from retrolint.readers.values import Json, as_dict, as_list, as_text
 
 _SUBSTANCE = ("id", "question", "answer", "request", "response", "contexts", "program", "error", "scores", "score")
+_OF_A_CALL = ("request", "response", "program")
 _SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "avg", "median", "overall"}
 _BESIDE_A_RESPONSE = ("question", "query", "prompt", "input", "messages", "contexts", "expected", "score")
 
@@ -44,7 +45,7 @@ class RowReader:
         row = as_row(row)
         for guess in self.guesses if row.keys() <= self.known else self._widened(row):
             record = {name: value_at(row, path) for name, path in guess.fields.items()} | self.mapping.values(row)
-            if record.get("answer") is None and (label := _summary_label(row)):
+            if record.get("answer") is None and not any(map(record.get, _OF_A_CALL)) and (label := _summary_label(row)):
                 yield f"left out the row '{label}', which sums up the others"
                 return
             graded = any(row.get(path[0]) is not None for path in self.guesses[0].scores.values())
