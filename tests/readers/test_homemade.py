@@ -1,8 +1,10 @@
 import csv
+import gzip
 import io
 import json
 import sqlite3
 import zipfile
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -16,6 +18,13 @@ def table(rows, delimiter=","):
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows(rows)
     return text.getvalue()
+
+
+def write_database(name, script):
+    database = sqlite3.connect(name)
+    database.executescript(script)
+    database.close()
+    return name
 
 
 def essence(record):
@@ -275,3 +284,12 @@ def test_an_answer_in_json_is_not_taken_for_a_response(write_log, export):
     assert [
         r["answer"] for r in export(write_log([{"prompt": QUESTION, "response": text} for text in answers]))
     ] == answers
+
+
+@pytest.mark.parametrize("kind", ["parquet", "delete", "wal"])
+def test_compressed_parquet_and_sqlite(save, export, kind):
+    if kind == "parquet":
+        pl.DataFrame({"answer": [ANSWER]}).write_parquet("rows")
+    else:
+        write_database("rows", f"pragma journal_mode = {kind}; create table calls as select '{ANSWER}' as answer")
+    assert [record["answer"] for record in export(save("packed", gzip.compress(Path("rows").read_bytes())))] == [ANSWER]

@@ -16,7 +16,7 @@ from retrolint.readers.homemade.cells import structure
 from retrolint.readers.homemade.nesting import find_rows, run_names
 from retrolint.readers.mapping import Mapping
 from retrolint.readers.sources import databases, documents, lines, spreadsheets
-from retrolint.readers.sources.files import check_size, kind_of, read_utf8, read_whole
+from retrolint.readers.sources.files import check_size, kind_of, path_or_content, read_utf8, read_whole
 from retrolint.readers.sources.tables import Table, listed
 from retrolint.readers.values import BODY_FIELDS, as_dict, dicts, load_record
 
@@ -48,11 +48,11 @@ def open_file(path: Path, mapping: Mapping) -> Opened:
             return _one_response(path)
         case "sqlite":
             check_size(path.stat().st_size)
-            return _from_database(databases.sqlite(path))
+            return _from_database(databases.sqlite(path_or_content(path)))
         case "zip":
             return _from_archive(path)
         case "parquet":
-            return _from_table(databases.parquet(path if path.suffix not in (".gz", ".zst") else read_whole(path)))
+            return _from_table(databases.parquet(path_or_content(path)))
         case _:
             return _from_table(spreadsheets.delimited(read_whole(path)))
 

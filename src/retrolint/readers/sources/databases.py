@@ -41,12 +41,21 @@ def _typed(value: Any) -> Any:
     return float(value) if hasattr(value, "__float__") else str(value)
 
 
-def sqlite(path: Path) -> dict[str, list[Json]]:
+def _connect(source: Path | bytes) -> sqlite3.Connection:
+    if isinstance(source, Path):
+        # Without a journal to replay, SQLite need not create its lock files beside the user's.
+        mode = "mode=ro" if source.with_name(f"{source.name}-wal").exists() else "immutable=1"
+        return sqlite3.connect(f"{source.resolve().as_uri()}?{mode}", uri=True)
+    connection = sqlite3.connect(":memory:")
+    # Bytes 18 and 19 may ask for a write-ahead log, which a database in memory cannot have.
+    connection.deserialize(source[:18] + b"\1\1" + source[20:])
+    return connection
+
+
+def sqlite(source: Path | bytes) -> dict[str, list[Json]]:
     """Every table's rows. The file is opened read-only, and views are not run."""
-    # Without a journal to replay, SQLite need not create its lock files beside the user's.
-    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as connection:
+        with closing(_connect(source)) as connection:
             connection.row_factory = sqlite3.Row
             connection.text_factory = bytes
             stored = connection.execute(

@@ -50,6 +50,12 @@ def read_whole(path: Path) -> bytes:
         return read_at_most(stream, limits.DOCUMENT_BYTES, _READ_WHOLE)
 
 
+def path_or_content(path: Path) -> Path | bytes:
+    """For a library that opens files itself, but not compressed ones."""
+    with path.open("rb") as file:
+        return path if decompressed(file) is file else read_whole(path)
+
+
 def check_size(size: int) -> None:
     if size > limits.DOCUMENT_BYTES:
         raise limits.too_large(_READ_WHOLE, limits.DOCUMENT_BYTES)
