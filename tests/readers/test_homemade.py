@@ -293,3 +293,8 @@ def test_compressed_parquet_and_sqlite(save, export, kind):
     else:
         write_database("rows", f"pragma journal_mode = {kind}; create table calls as select '{ANSWER}' as answer")
     assert [record["answer"] for record in export(save("packed", gzip.compress(Path("rows").read_bytes())))] == [ANSWER]
+
+
+def test_a_search_index_does_not_hide_a_table_with_a_longer_name(export):
+    script = f"create virtual table run using fts5(answer); create table runs as select '{ANSWER}' as answer"
+    assert [record["answer"] for record in export(write_database("runs.db", script))] == [ANSWER]

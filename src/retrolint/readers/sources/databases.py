@@ -61,9 +61,13 @@ def sqlite(source: Path | bytes) -> dict[str, list[Json]]:
             stored = connection.execute(
                 "select name, sql like 'create virtual%' from sqlite_master where type = 'table'"
             )
-            names = {name.decode(): virtual for name, virtual in stored.fetchall()}
-            internal = ("sqlite_", *(name for name, virtual in names.items() if virtual))
-            quoted = {name: name.replace('"', '""') for name in names if not name.startswith(internal)}
+            is_virtual = {name.decode(): virtual for name, virtual in stored.fetchall()}
+            internal = ("sqlite_", *(f"{name}_" for name in is_virtual if is_virtual[name]))
+            quoted = {
+                name: name.replace('"', '""')
+                for name in is_virtual
+                if not (is_virtual[name] or name.startswith(internal))
+            }
             return {
                 name: [_typed(dict(row)) for row in connection.execute(f'select * from "{table}"')]
                 for name, table in quoted.items()
