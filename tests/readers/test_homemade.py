@@ -298,3 +298,10 @@ def test_compressed_parquet_and_sqlite(save, export, kind):
 def test_a_search_index_does_not_hide_a_table_with_a_longer_name(export):
     script = f"create virtual table run using fts5(answer); create table runs as select '{ANSWER}' as answer"
     assert [record["answer"] for record in export(write_database("runs.db", script))] == [ANSWER]
+
+
+def test_a_sheet_that_was_imported_into_sqlite(export):
+    rows = "('a', 'Six.', '0.5'), ('', '', ''), ('b', '', '-'), ('c', 'Noon.', '1'), ('Total', '', '1.5')"
+    database = write_database("runs.db", f"create table calls (id, answer, score); insert into calls values {rows}")
+    found = [(record["id"], record["answer"], record["score"]) for record in export(database)]
+    assert found == [("a", "Six.", 0.5), ("b", "", None), ("c", "Noon.", 1)]

@@ -17,8 +17,9 @@ from retrolint.readers.homemade.nesting import find_rows, run_names
 from retrolint.readers.mapping import Mapping
 from retrolint.readers.sources import databases, documents, lines, spreadsheets
 from retrolint.readers.sources.files import check_size, kind_of, path_or_content, read_utf8, read_whole
+from retrolint.readers.sources.lines import Entry
 from retrolint.readers.sources.tables import Table, listed
-from retrolint.readers.values import BODY_FIELDS, as_dict, dicts, load_record
+from retrolint.readers.values import BODY_FIELDS, Json, as_dict, dicts, load_record
 
 
 @dataclass
@@ -122,7 +123,12 @@ def _is_stream(events: list[Any]) -> bool:
 def _from_database(database: dict[str, list[Any]]) -> Opened:
     if container := container_of(database):
         return Opened(container=container, document=database)
-    return Opened([listed(list(enumerate(rows, 1)), "sqlite", name, cells=True) for name, rows in database.items()])
+    return Opened([listed(_filled(rows), "sqlite", name, cells=True) for name, rows in database.items()])
+
+
+def _filled(rows: list[Json]) -> list[Entry]:
+    """Importing a sheet turns its blank rows into rows of empty strings."""
+    return [(number, row) for number, row in enumerate(rows, 1) if any(cell not in (None, "") for cell in row.values())]
 
 
 def _from_archive(path: Path) -> Opened:

@@ -13,7 +13,7 @@ _STRING = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 # NumPy prints no commas between items, and Python would join such neighbours into one string.
 _NUMPY_STRINGS = re.compile(rf"\[\s*(?:(?:{_STRING})\s*)++\]", re.DOTALL)
 _ARRAY_CALL = re.compile(r"array\((\[.*\])(?:,\s*dtype=[^)]*)?\)", re.DOTALL)
-_MISSING = {"nan", "inf", "-inf", "na", "n/a", "#n/a", "null", "none", "<na>", "\\n", "–", "—", ""}
+_MISSING = {"nan", "inf", "-inf", "na", "n/a", "#n/a", "null", "none", "<na>", "\\n", "-", "–", "—", ""}
 _WITH_COMMA = re.compile(r" ?[+-]?\d[\d.]{0,15},\d+ ?")
 _DURATION = re.compile(r"([\d.,]{1,20})\s?(ms|s)")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:([,.'\s])\d{3})(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")

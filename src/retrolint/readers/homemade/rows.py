@@ -45,7 +45,8 @@ class RowReader:
         row = as_row(row)
         for guess in self.guesses if row.keys() <= self.known else self._widened(row):
             record = {name: value_at(row, path) for name, path in guess.fields.items()} | self.mapping.values(row)
-            if record.get("answer") is None and not any(map(record.get, _OF_A_CALL)) and (label := _summary_label(row)):
+            is_unanswered = record.get("answer") is None or (self.cells and record["answer"] == "")
+            if is_unanswered and not any(map(record.get, _OF_A_CALL)) and (label := _summary_label(row)):
                 yield f"left out the row '{label}', which sums up the others"
                 return
             graded = any(row.get(path[0]) is not None for path in self.guesses[0].scores.values())
