@@ -11,6 +11,7 @@ import zstandard
 
 CHAT_URL = "https://llm.example/v1/chat/completions"
 KEY = "sk-" + "a1B2" * 10
+SIGNED = "Signature: " + "Eq1+" * 10
 
 
 def interaction(url, request, response, status=200):
@@ -354,11 +355,12 @@ def test_llm_database_in_both_schemas(export, given):
     [
         ("Thinking: Tides.\n\nSix.", "Six.", "Tides.", False),
         ("Thinking: Tides.\n\nMoon.\n\n\nSix.\n\nOr so.", "Six.\n\nOr so.", "Tides.\n\nMoon.", False),
-        ("Thinking: Tides.\n\nMoon.\nSignature: Eq1=\n\nSix.\n\nOr so.", "Six.\n\nOr so.", "Tides.\n\nMoon.", False),
-        ("Thinking: A\nSignature: a\n\nWait.\n\nThinking: B\nSignature: b\n\nSix.", "Wait.\n\nSix.", "A\n\nB", False),
+        (f"Thinking: Tides.\n\nMoon.\n{SIGNED}\n\nSix.\n\nOr so.", "Six.\n\nOr so.", "Tides.\n\nMoon.", False),
+        (f"Thinking: A\n{SIGNED}\n\nWait.\n\nThinking: B\n{SIGNED}\n\nSix.", "Wait.\n\nSix.", "A\n\nB", False),
         ("Redacted Thinking: Eq1=\n\nSix.\n\nOr so.", "Six.\n\nOr so.", None, False),
         ("Thinking: Tides.\n\nMoon.\n\nSix.", "Moon.\n\nSix.", "Tides.", True),
         ("Thinking: Fast and Slow", "Thinking: Fast and Slow", None, False),
+        ("Thinking: A letter.\n\nYours,\nSignature: Ann", "Yours,\nSignature: Ann", "A letter.", False),
         ("Yours,\nSignature: Ann", "Yours,\nSignature: Ann", None, False),
     ],
 )

@@ -14,7 +14,7 @@ from retrolint.readers.values import Json, as_dict, as_list, as_text, dicts, dig
 
 _PROVIDER_ERROR = 2  # a `failureReason`; 1 is a failed assertion
 _THINKING = "Thinking: "
-_SIGNATURE = re.compile(r"\nSignature: \S*(?:\n\n|\Z)")
+_SIGNATURE = re.compile(r"\nSignature: (?:[\w+/=-]{20,}|undefined)?(?:\n\n|\Z)")
 _REDACTED_THINKING = re.compile(r"^Redacted Thinking: \S+(?:\n\n|\Z)", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\n\n+")
 _RUN_TOGETHER = "promptfoo saved the reasoning and the answer as one text; set showThinking to false"
