@@ -62,3 +62,9 @@ def test_map_applies_to_a_log_of_chained_calls(write_log, export):
     request = {"model": "small", "input": "When?", "previous_response_id": "r1"}
     log = write_log([{"harbour": "Oban", "request": request, "answer": "Six."}])
     assert [record["scope"] for record in export(log, "--map", "scope=harbour", status=0)] == ["Oban"]
+
+
+def test_options_apply_to_a_trec_run_too(save, export, cli):
+    run = save("bm25.run", "q1 Q0 d1 1 2.0 mine\n")
+    assert [record["model"] for record in export(run, "--map", "model=@path", status=0)] == ["bm25"]
+    assert "--labels matches none" in cli("ingest", run, "--labels", save("qrels", "q9 0 d1 1\n"), status=2).err

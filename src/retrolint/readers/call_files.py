@@ -82,7 +82,7 @@ def _read(reader: Reader, calls: list[Call], progress: float) -> Batch:
     return batch
 
 
-def call_tasks(log: Log, calls: list[Call], reader: Reader) -> Iterator[Task]:
+def call_tasks(calls: list[Call], log: Log, reader: Reader) -> Iterator[Task]:
     table = Table(partial(_entries, calls), "calls")
     try:
         if container := container_of(table.sample):

@@ -15,11 +15,13 @@ from retrolint.readers.reading import file_tasks
 from retrolint.readers.sorting import Sorter
 from retrolint.readers.sources.trec import is_run
 from retrolint.readers.tasks import Reader, until_matched
-from retrolint.readers.trec import trec_log
+from retrolint.readers.trec import trec_tasks
 from retrolint.readers.values import in_natural_order
 
 _NOT_DATA = {"node_modules", "__pycache__", "site-packages"}
 _NAMES_SHOWN = 5
+
+_Cut = Callable[[Log, Reader], Iterator[Task]]  # cuts a log into tasks
 
 
 def discover(path: Path, options: ReadOptions) -> list[Log]:
@@ -52,19 +54,18 @@ class _Finder:
         more = f" and {len(self.others) - len(names):,} more" if len(self.others) > len(names) else ""
         return f"{opening}{', '.join(names)}{more}" if names else ""
 
-    def log(self, path: Path, files: list[Path], calls: list[Call] | None = None) -> Log:
+    def log(self, path: Path, files: list[Path], cut: _Cut = file_tasks, format: str = "unknown") -> Log:
         def tasks() -> Iterator[Task]:
             reader = Reader(str(path), self.mapping, self.labels)
             options = {f"--map {name}" for name in (*self.mapping.patterns, *self.mapping.paths)}
-            found = call_tasks(log, calls, reader) if calls else file_tasks(log, reader)
-            return until_matched(found, str(path), options | ({"--labels"} if self.labels else set()))
+            return until_matched(cut(log, reader), str(path), options | ({"--labels"} if self.labels else set()))
 
-        log = Log(path, files, "calls" if calls else "unknown", tasks)
+        log = Log(path, files, format, tasks)
         return log
 
     def calls_log(self, folder: Path, calls: list[Call]) -> Log:
         calls.sort(key=lambda call: in_natural_order(call.name))
-        return self.log(folder, [file for call in calls for _, file in call.files], calls)
+        return self.log(folder, [file for call in calls for _, file in call.files], partial(call_tasks, calls), "calls")
 
     def in_file(self, file: Path) -> list[Log]:
         has_journal = file.with_name(f"{file.name}-wal").exists()
@@ -72,7 +73,7 @@ class _Finder:
             groups = companions(sorted(other for other in file.parent.iterdir() if other.is_file()))
             if logs := [self.log(main, [main, *rest]) for main, rest in groups.items() if file in (main, *rest)]:
                 return logs
-        return [trec_log(file, self.labels) if is_run(file) else self.log(file, [file])]
+        return [self.log(file, [file], trec_tasks, "trec") if is_run(file) else self.log(file, [file])]
 
     def in_folder(self, folder: Path) -> list[Log]:
         logs, calls = self.walk(folder)
