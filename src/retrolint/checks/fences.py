@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 from retrolint.checks.analysis import Analysis
+from retrolint.model.utf8 import contains
+from retrolint.text.markup import blanked
 
 _FENCE = re.compile(r"(?m)(?:^[ \t]*|(?<=: ))(`{3,}+|~{3,}+)[ \t]*+([^\s`]*+)[^\n`]*+$")
 _INLINE_CODE = re.compile(r"`[^`\n]{1,300}`")
@@ -18,7 +20,7 @@ class Fence(NamedTuple):
 
 def fences(answer: str) -> list[Fence]:
     """A block that is never closed runs to the end of the answer."""
-    if "```" not in answer and "~~~" not in answer:
+    if not contains(answer, "```") and not contains(answer, "~~~"):
         return []
     found, opener = [], None
     for line in _FENCE.finditer(answer):
@@ -30,16 +32,6 @@ def fences(answer: str) -> list[Fence]:
     if opener:
         found.append(Fence(opener[2].lower(), answer[opener.end() + 1 :], opener.start(), len(answer)))
     return found
-
-
-def blanked(text: str, spans: list[tuple[int, int]]) -> str:
-    """`text` with spaces in place of the spans, so that offsets stay true."""
-    pieces, done = [], 0
-    for start, end in sorted(spans):
-        if end > done:
-            pieces += [text[done:start], " " * (end - max(start, done))]
-            done = end
-    return "".join([*pieces, text[done:]])
 
 
 def prose(analysis: Analysis) -> str:

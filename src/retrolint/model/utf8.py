@@ -7,6 +7,9 @@ import stringzilla
 _LONG = 1000
 _IS_RARE = bytes(not 32 <= code < 127 for code in range(256))
 
+# Like `in`, for text that is searched often: the first search of a text that is not ASCII encodes it.
+contains: Callable[[str, str], bool] = stringzilla.contains
+
 
 def utf8(text: str) -> bytes:
     """Like `encode`, but Python keeps the result with the string, so only the first caller pays."""

@@ -67,8 +67,8 @@ def _numbers(text: str, match: re.Match[str], language: Language) -> list[Number
             number.kind = "fraction"
         elif not _PLAIN_END.match(text, end):
             _read_after(text, number, language)
-        before = text[max(start - 6, 0) : start]
-        if before.removesuffix(" ")[-1:] in _PREFIXES or before == "minus ":
+        before = text[start - 2 : start - 1] if text[start - 1 : start] == " " else text[start - 1 : start]
+        if before in _PREFIXES or (before == "s" and text.endswith("minus ", 0, start)):
             _read_before(text, number)
         return [number]
     if "," in digits and len(digits) <= _LONGEST * 10:  # a list without spaces, or a row of a table

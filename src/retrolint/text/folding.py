@@ -56,7 +56,7 @@ def key(phrase: str) -> bytes:
 
 
 def spell_out(folded: bytes) -> bytes:
-    return _IRREGULAR_BYTE.sub(lambda match: _SPELLINGS[match[0]], folded)
+    return folded if folded.isalnum() else _IRREGULAR_BYTE.sub(lambda match: _SPELLINGS[match[0]], folded)
 
 
 def is_foreign(text: str) -> bool:

@@ -3,7 +3,8 @@
 import re
 from functools import cache
 
-from retrolint.text.folding import fold, key
+from retrolint.model.utf8 import contains
+from retrolint.text.folding import SPACE, key
 from retrolint.text.languages import Language
 
 _FENCE = re.compile(r"(```|~~~)(?!json\b|text\b|markdown\b).*?(?:\1|\Z)|(```|~~~)\w+(.*?)(?:\2|\Z)", re.S)
@@ -28,39 +29,41 @@ _NOT_PROSE = [
 
 def prose(answer: str) -> str:
     """The answer with all that is not prose blanked out, and its offsets unchanged."""
-    if "```" in answer or "~~~" in answer:
+    if contains(answer, "```") or contains(answer, "~~~"):
         answer = _FENCE.sub(_blank_code, answer)
     for trigger, pattern in _NOT_PROSE:
-        if trigger in answer:
+        if contains(answer, trigger):
             answer = pattern.sub(_blank, answer)
-    if "1)" in answer or " 2. " in answer:
+    if contains(answer, "1)") or contains(answer, " 2. "):
         answer = _blank_inline_markers(answer)
     return _LIST_MARKER.sub(lambda match: "\n".ljust(len(match[0])), "\n" + answer)[1:]
 
 
-def without_references(text: str, language: Language) -> str:
+def without_references(text: str, folded: bytes, language: Language) -> str:
     """Blanks "Passage 2", "steps 1 and 3" and "in 80 words", whose numbers are about the text, not the world."""
-    matches = (_references(language).match(text, cue.start()) for cue in _cues(language).finditer(b" " + fold(text)))
-    spans = [match.span() for match in matches if match]
-    return _blank_spans(text, spans) if spans else text
+    spans = []
+    for cue in _cues(language).finditer(b" " + folded):
+        word_before = folded.rfind(SPACE, 0, max(cue.start() - 1, 0)) + 1
+        spans += [match.span() for at in (word_before, cue.start()) if (match := _references(language).match(text, at))]
+    return blanked(text, spans) if spans else text
 
 
-def _blank_spans(text: str, spans: list[tuple[int, int]]) -> str:
-    parts, done = [], 0
-    for start, end in spans:
-        parts += [text[done:start], " " * (end - max(start, done))] if end > done else []
-        done = max(done, end)
-    return "".join(parts) + text[done:]
+def blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    """`text` with spaces in place of the spans, so that offsets stay true."""
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if end > done:
+            pieces += [text[done:start], " " * (end - max(start, done))]
+            done = end
+    return "".join([*pieces, text[done:]])
 
 
 @cache
 def _cues(language: Language) -> re.Pattern[bytes]:
-    """Where a reference may start, which is far cheaper to find than the reference."""
-    labels, lengths = (
-        b"|".join(sorted({key(pattern[:3]) for pattern in language.lists["words"][name].split()}))
-        for name in ("labels", "lengths")
-    )
-    return re.compile(rb" (?=(?:%s|wor)[^ ]{0,9}(?: count)? {0,2}\d|\d{1,4} (?:%s))" % (labels, lengths))
+    """The start of a word that may be part of a reference, which is far cheaper to find than the reference."""
+    listed = " ".join([language.lists["words"]["labels"], language.lists["words"]["lengths"], "word"]).split()
+    openings = b"|".join(sorted({key(pattern[:3]).ljust(3, b".") for pattern in listed}))
+    return re.compile(rb" (?:%s)(?:(?=[^ ]{0,9}(?: count)? {0,2}\d)|(?<=\d ...))" % openings)
 
 
 @cache

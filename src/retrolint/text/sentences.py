@@ -8,7 +8,9 @@ from retrolint.text.languages import CODES, word_list
 Span = tuple[int, int]
 
 # A citation marker after the full stop belongs to the sentence before it.
-_BOUNDARY = re.compile(r"[.!?…\n。！？](?:(?<=[\n。！？])|[\"'”’»)*_]{0,4}(?: ?\[[^\[\]\n]{1,40}\]){0,9}(?=\s))\s*")
+_BOUNDARY = re.compile(
+    r"[.!?…\n。！？](?:(?=\s[^\[])|(?<=[\n。！？])|[\"'”’»)*_]{0,4}(?: ?\[[^\[\]\n]{1,40}\]){0,9}(?=\s))\s*"
+)
 _NOT_A_LETTER = re.compile(r"[\W_]")
 
 
@@ -35,6 +37,8 @@ def is_abbreviation(word: str) -> bool:
 def _goes_on(text: str, start: int, stop: int, following: int) -> bool:
     if text[stop] != ".":
         return text[following : following + 1].islower()  # "Really?" she asked.
+    if not text[stop - 1].isalnum():
+        return False
     tail = text[max(start, stop - 6) : stop]
     if len(tail) == 6 and tail.isalpha():
         return False

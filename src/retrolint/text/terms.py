@@ -43,7 +43,7 @@ class Terms:
         self.general = frozenset(self.stem[word] for word in language.words("general"))
         self.term = Memo(self._term)  # the stem of a content word, and b"" for any other word
         self.prefix = Memo(self._prefix)  # how words with a stem begin, after a space
-        self.variants = Memo(self._variants)  # how else they may
+        self.needles = Memo(self._needles)  # that prefix, and how else they may begin
 
     def _stem(self, word: bytes) -> bytes:
         return self._base.get(word) or self._language.stem(spell_out(word))
@@ -57,14 +57,14 @@ class Terms:
     def _prefix(self, stem: bytes) -> bytes:
         return b" " + _UNSTABLE_END.sub(b"", stem)[:_LONGEST_PREFIX]
 
-    def _variants(self, stem: bytes) -> tuple[bytes, ...]:
+    def _needles(self, stem: bytes) -> tuple[bytes, tuple[bytes, ...]]:
         found = [b" %s " % word for word in self._irregular.get(stem, ())]
         if self._language.code == "en" and len(stem) > 4:
             for british, american in _SPELLINGS:
                 for one, other in (british, american), (american, british):
                     if stem.find(one, 3) >= max(len(stem) - 5, 3) and one != b"e":
                         found.append(b" " + stem[:3] + stem[3:].replace(one, other))
-        return tuple(found)
+        return self._prefix(stem), tuple(found)
 
 
 @cache

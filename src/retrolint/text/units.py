@@ -31,6 +31,7 @@ def unit_at(text: str, position: int) -> tuple[Unit, int] | None:
     return None
 
 
+@cache
 def relatives(unit: Unit) -> list[Unit]:
     """The other units that a quantity in this one can have been converted from."""
     others = dict.fromkeys(spellings().values()) if unit.factor else {}

@@ -5,14 +5,13 @@ from typing import NamedTuple
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.citations.claims import Claim
 from retrolint.checks.citations.sources import Source, sources
-from retrolint.checks.fences import blanked
 from retrolint.checks.grounding.name_support import supports_word
 from retrolint.checks.grounding.number_support import supports_number, supports_roughly
 from retrolint.checks.grounding.reading import Reading
 from retrolint.checks.grounding.source import Source as Searchable
-from retrolint.text.folding import words
+from retrolint.text.folding import fold, words
 from retrolint.text.languages import Language
-from retrolint.text.markup import prose, without_references
+from retrolint.text.markup import blanked, prose, without_references
 from retrolint.text.names import Word, names
 from retrolint.text.number import Number
 from retrolint.text.numbers import numbers
@@ -81,7 +80,8 @@ class Attribution:
 
 
 def _anchors(claim: str, language: Language) -> list[_Anchor]:
-    text = without_references(prose(claim), language)
+    text = prose(claim)
+    text = without_references(text, fold(text), language)
     found = [_Anchor(text[name.start : name.end], name.words) for name in names(text, language)]
     found += [_Anchor(text[n.start : n.end], number=n) for n in numbers(text, language) if _is_a_figure(n, text)]
     return list({anchor.text: anchor for anchor in found}.values())

@@ -10,9 +10,9 @@ from retrolint.checks.base import Check, Options
 from retrolint.checks.citations.pages import Page, links, pages
 from retrolint.checks.citations.reliance import relied_on
 from retrolint.checks.citations.sites import LISTS, Kind, Site, Sites, read_list
-from retrolint.checks.fences import blanked
 from retrolint.checks.patterns import compiled
 from retrolint.model.finding import Finding
+from retrolint.text.markup import blanked
 
 _MOST = 50  # sources flagged in one answer
 _READ = 10_000  # characters of an answer in which it has to say that it is about fiction

@@ -6,7 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from retrolint.checks.analysis import Analysis
-from retrolint.checks.fences import blanked, prose
+from retrolint.checks.fences import prose
+from retrolint.model.utf8 import contains
+from retrolint.text.markup import blanked
 
 # Words that number a source. Article, section, page and table number the parts of one.
 NOUNS = ("passage", "document", "doc", "source", "excerpt", "snippet", "chunk", "context", "reference", "search result")
@@ -45,7 +47,7 @@ class Marker(NamedTuple):
 def markers(analysis: Analysis) -> list[Marker]:
     """Everything that may be a marker. Whether a label in brackets is one depends on how the sources are labelled."""
     answer, folded = analysis.answer, analysis.answer.lower()
-    worded = [noun for noun, pattern in _NUMBERED if noun in folded and pattern.search(folded)]
+    worded = [noun for noun, pattern in _NUMBERED if contains(folded, noun) and pattern.search(folded)]
     named = analysis.exchange.contexts and "(" in answer and any(context.id for context in analysis.exchange.contexts)
     if not (worded or named or "[" in answer or "【" in answer):
         return []

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.citations.urls import Address, address, find_urls
 from retrolint.checks.fences import prose
+from retrolint.model.utf8 import contains
 
 _OPENING = 400  # characters in which a page says what it is about
 _BARE_HOST = re.compile(r"[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}")
@@ -27,7 +28,7 @@ class Page:
 
 def links(analysis: Analysis) -> list[tuple[tuple[int, int], Address]]:
     """The URLs of the answer, outside its code."""
-    if "://" not in analysis.answer and "www." not in analysis.answer:
+    if not contains(analysis.answer, "://") and not contains(analysis.answer, "www."):
         return []
     text = analysis.part(prose)
     return [(span, page) for span in find_urls(text) if (page := address(text[slice(*span)])).host]

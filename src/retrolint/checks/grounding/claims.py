@@ -20,13 +20,13 @@ class Claim(Struct, gc=False):
 def weak_claims(analysis: Analysis) -> list[Claim]:
     """The statements that have a specific term which the source lacks."""
     reading = analysis.part(Reading)
-    specific, given = reading.specific, reading.stems - reading.absent
-    if not specific or not reading.compares_words:
+    if not reading.specific or not reading.compares_words:
         return []
+    specific, given = reading.specific, reading.stems - reading.absent
     found = []
     for index, own in enumerate(reading.sentence_terms):
-        start, end = reading.sentences[index]
-        if (absent := len(specific.intersection(own))) and (absent < 2 or reading.asserts(start, end)):
+        if (absent := len(specific.intersection(own))) and (absent < 2 or reading.asserts(index)):
+            start, end = reading.sentences[index]
             terms = absent + len(given.intersection(own))
             found.append(Claim(index, start, end, absent, terms, weakness=absent / (terms + 2)))
     return found

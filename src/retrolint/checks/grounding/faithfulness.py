@@ -1,5 +1,7 @@
 """How closely an answer keeps to its source."""
 
+import re
+
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.grounding.figures import Figures
 from retrolint.checks.grounding.leaks import Names
@@ -8,6 +10,7 @@ from retrolint.model.exchange import Exchange
 
 _CLAIM = 3  # words in the shortest claim
 _PIECE = 30  # characters
+_WHOLE_PIECE = re.compile(b".{%d}" % _PIECE)
 _SEARCHED = 1_000_000  # characters for all the pieces of an answer; beyond that, they are sampled
 _FEWEST_PIECES = 16
 
@@ -30,24 +33,24 @@ def missed_retrieval(exchange: Exchange) -> bool:
 def _anchored(analysis: Analysis) -> float | None:
     reading, names, figures = analysis.part(Reading), analysis.part(Names), analysis.part(Figures)
     anchored = set(map(reading.sentence_index, [name.start for name in names.all] + figures.starts))
-    claims = {index for index in anchored if len(reading.sentence_terms[index]) >= _CLAIM or _is_claim(analysis, index)}
+    claims = {index for index in anchored if _is_claim(reading, index)}
     missing = [leak.start for leak in names.leaks] + [figure.start for figure in figures.invented]
     unsupported = claims & set(map(reading.sentence_index, missing))
     return 1 - len(unsupported) / len(claims) if claims else None
 
 
-def _is_claim(analysis: Analysis, index: int) -> bool:
-    reading = analysis.part(Reading)
-    return len(reading.text[slice(*reading.sentences[index])].split()) >= _CLAIM
+def _is_claim(reading: Reading, index: int) -> bool:
+    start, end = reading.sentences[index]
+    return len(reading.text[start:end].split(None, _CLAIM)) >= _CLAIM or len({*reading.sentence_terms[index]}) >= _CLAIM
 
 
 def _verbatim(reading: Reading) -> float | None:
     """Cuts each sentence into pieces of about five words, and looks each one up."""
     pieces = []
     for start, end in reading.sentences:
-        sentence = reading.folded[start:end].strip()
-        last = max(len(sentence) - _PIECE, 0)
-        pieces += [sentence[at : at + _PIECE] for at in (*range(0, last - _PIECE // 2, _PIECE), last) if sentence]
+        if sentence := reading.folded[start:end].strip():
+            pieces += _WHOLE_PIECE.findall(sentence, 0, len(sentence) - _PIECE // 2 - 1)
+            pieces.append(sentence[-_PIECE:])
     most = max(_SEARCHED // len(reading.source.text), _FEWEST_PIECES)
     found = list(map(reading.source.folded.find, pieces[:: len(pieces) // most + 1]))
     return 1 - found.count(-1) / len(found) if found else None

@@ -26,11 +26,11 @@ class Garbled(Check[Options]):
                 yield self.finding(message, answer, (start, end), kind=kind, look_for=known)
         reading = analysis.part(Reading)
         # A stem counts as given if its first letters are, so a very long one is looked at in any case.
-        long = {stem for stem in reading.stems if len(stem) >= (_SHORTEST if stem in reading.absent else _VERY_LONG)}
+        long = {stem for stem in reading.stems if len(stem) >= _VERY_LONG}
+        long.update([stem for stem in reading.absent if len(stem) >= _SHORTEST])
         odd = unknown_stems(long, reading.language)
-        for word in sorted(
-            {own[stem] for own in reading.sentence_terms for stem in odd.intersection(own)} if odd else ()
-        ):
+        sentences = [index for index, own in enumerate(reading.sentence_terms) if odd and not odd.isdisjoint(own)]
+        for word in sorted({word for index in sentences for word in reading.word_by_stem(odd, index).values()}):
             if parts := _run_together(reading, word):
                 start = reading.find_all(word)[0]
                 span, spaced = (start, start + len(word)), b" ".join(parts).decode(ENCODING)

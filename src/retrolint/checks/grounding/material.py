@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from retrolint.model.exchange import Exchange
+from retrolint.model.utf8 import contains
 from retrolint.text.folding import fold, words
 from retrolint.text.languages import Language, language, language_of
 from retrolint.text.sentences import sentences
@@ -59,7 +60,7 @@ def asks_to_invent(exchange: Exchange) -> bool:
 
 def _without_examples(prompt: str) -> str:
     """The solved questions of a few-shot prompt show how to answer, and are nothing to answer from."""
-    if len(prompt) > 5 * _SAMPLE or ("A:" not in prompt and "Answer:" not in prompt):
+    if len(prompt) > 5 * _SAMPLE or not (contains(prompt, "A:") or contains(prompt, "Answer:")):
         return prompt
     questions = [match.start() for match in _QUESTION.finditer(prompt)]
     return prompt[: questions[0]] + prompt[questions[-1] :] if len(questions) > 2 else prompt
@@ -68,11 +69,11 @@ def _without_examples(prompt: str) -> str:
 def _carries_material(prompt: str) -> bool:
     if len(prompt) > 2 * _SAMPLE:
         return len(prompt) > 5 * _SAMPLE or _carries_material(prompt[-_SAMPLE:]) or _carries_material(prompt[:_SAMPLE])
-    if "```" in prompt:
+    if contains(prompt, "```"):
         prompt = _CODE.sub("", prompt)
     if _opens_with_instruction(prompt[:_OPENING]):
         return True
-    if " tools:" in prompt:
+    if contains(prompt, " tools:"):
         prompt = _TOOL_LIST.sub("", prompt)
     if _has_data(prompt) or _LABELLED.search("\n" + prompt) or _ORDER_AND_TEXT.search(prompt, 0, 2 * _OPENING):
         return True

@@ -14,20 +14,27 @@ from retrolint.text.languages import Language, language
 from retrolint.text.number import Number
 from retrolint.text.number_words import number_words, spelled_number_at
 
+_DIGITS = frozenset(b"0123456789")
 _VULGAR_FRACTION = re.compile("[¼½¾⅓⅔⅛⅜⅝⅞]")
 
 
 def candidates(source: Source, values: tuple[float, ...]) -> Iterator[Number]:
     """The numbers that start with the same digits or word as one of the values, likeliest first."""
-    for needle in _needles(values, source.language):
-        if needle in source.numbers_read:
-            yield from source.numbers_read[needle]
-            continue
-        found = []
-        for number in _read_hits(source, needle):
-            found.append(number)
-            yield number
-        source.numbers_read[needle] = found
+    # The exact needles mostly settle the question, so the others are worked out only when they do not.
+    for needles in _exact_needles, _other_needles:
+        for needle in needles(values, source.language):
+            if needle in source.numbers_read:
+                yield from source.numbers_read[needle]
+                continue
+            find = source.digits.find if needle[1] in _DIGITS else source.folded.find
+            found: list[Number] = []
+            at, hits = find(needle), 0
+            while at >= 0 and hits < source.MOST_HITS:
+                if number := _number_at(source, at + 1, needle):
+                    found.append(number)
+                    yield number
+                at, hits = find(needle, at + 1), hits + 1
+            source.numbers_read[needle] = found
     if not source.text.isascii():
         yield from islice(_erased_by_folding(source, values), source.MOST_HITS)
 
@@ -43,6 +50,7 @@ def numbers_between(source: Source, low: float, high: float, is_percent: bool = 
             yield given
 
 
+@lru_cache(maxsize=1 << 12)
 def _leads_between(low: float, high: float) -> tuple[float, ...]:
     """A value for each pair of leading digits that the numbers of a range start with."""
     least, most = sorted((abs(low), abs(high)))
@@ -55,14 +63,11 @@ def _leads_between(low: float, high: float) -> tuple[float, ...]:
     return (*found, most)
 
 
-def _read_hits(source: Source, needle: bytes) -> Iterator[Number]:
-    if needle[1:2].isdigit():
-        found = (digit_number_at(source.text, at, source.language) for at in source.digit_starts(needle))
-    else:
-        tongue = source.language if needle.strip() in number_words(source.language).all else language("en")
-        starts = islice(source.folded.starts(needle[1:]), source.MOST_HITS)
-        found = (spelled_number_at(source.text, source.folded.bytes, at, tongue) for at in starts)
-    return filter(None, found)
+def _number_at(source: Source, position: int, needle: bytes) -> Number | None:
+    if needle[1] in _DIGITS:
+        return digit_number_at(source.text, position, source.language)
+    tongue = source.language if needle.strip() in number_words(source.language).all else language("en")
+    return spelled_number_at(source.text, source.folded.bytes, position, tongue)
 
 
 def _erased_by_folding(source: Source, values: tuple[float, ...]) -> Iterator[Number]:
@@ -77,15 +82,8 @@ def _is_simple_fraction(value: float) -> bool:
     return value * 24 % 1 < 0.01 < value % 1
 
 
-def _needles(values: tuple[float, ...], tongue: Language) -> Iterator[bytes]:
-    """The first of them mostly settles the question, so the others are worked out only when it does not."""
-    exact = _exact_needles(values)
-    yield from exact
-    yield from (needle for needle in _other_needles(values, tongue) if needle not in exact)
-
-
 @lru_cache(maxsize=1 << 14)
-def _exact_needles(values: tuple[float, ...]) -> tuple[bytes, ...]:
+def _exact_needles(values: tuple[float, ...], _: Language) -> tuple[bytes, ...]:
     return tuple(dict.fromkeys(needle for value in values for needle in _written(float(abs(value)))))
 
 
@@ -95,7 +93,8 @@ def _other_needles(values: tuple[float, ...], tongue: Language) -> tuple[bytes, 
     leads = [lead for size in sizes for lead in _leading_word_values(size)]
     spelled = [b" %s " % word for table in tables for lead in leads for word in table.by_value.get(lead, ())]
     rough = [needle for size in sizes for needle in _leading_digits(size, is_exact=len(values) == 1)]
-    return tuple(dict.fromkeys(spelled + rough))
+    exact = set(_exact_needles(values, tongue))
+    return tuple(needle for needle in dict.fromkeys(spelled + rough) if needle not in exact)
 
 
 def _written(value: float) -> list[bytes]:

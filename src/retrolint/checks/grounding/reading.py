@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, compress, islice
 
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.grounding.source import Source, given_text
+from retrolint.model.utf8 import contains
 from retrolint.text.folding import fold, is_foreign, words
 from retrolint.text.languages import CODES, closest_language, detect_beside, language_of
 from retrolint.text.markup import prose, without_references
@@ -25,12 +26,13 @@ class Reading:
         self._answer = analysis.answer
         self._given = given_text(analysis.exchange)
         text = prose(analysis.answer)
-        self.detected = analysis.settings.language or detect_beside(fold(text[:600]), self._given[-400:])
+        folded = fold(text)
+        self.detected = analysis.settings.language or detect_beside(folded[:600], self._given[-400:])
         self.language = closest_language(self.detected) if self.detected else language_of(self._given[-400:])
         self.terms = terms(self.language)
         self.allowed = _allowed(tuple(analysis.settings.allow))
-        self.text = without_references(text, self.language)
-        self.folded = fold(self.text)
+        self.text = without_references(text, folded, self.language)
+        self.folded = folded if self.text is text else fold(self.text)
         self.padded = b" %s " % self.folded
         self.sentences = sentences(self.text)
         self._later_starts = [start for start, _ in self.sentences[1:]]
@@ -46,11 +48,12 @@ class Reading:
 
     def _read_terms(self) -> None:
         term = self.terms.term.__getitem__
-        tokens = [self.folded[start:end].split() for start, end in self.sentences]
-        self.vocabulary: set[bytes] = set().union(*tokens)
-        # For each sentence, the stems of its content words, each with one word that has it.
-        self.sentence_terms = [dict(zip(map(term, own), own, strict=True)) for own in tokens]
-        self.stems: set[bytes] = set().union(*self.sentence_terms) - {b"", *map(term, self.allowed)}
+        self.sentence_words = [self.folded[start:end].split() for start, end in self.sentences]
+        self.vocabulary: set[bytes] = set().union(*self.sentence_words)
+        # In place of each of those words, its stem if it is a content word, and else b"".
+        self.sentence_terms = [[*map(term, own)] for own in self.sentence_words]
+        self.stems: set[bytes] = set().union(*self.sentence_terms)
+        self.stems -= {b"", *map(term, self.allowed)}
 
     def _is_translation(self) -> bool:
         """Whether the answer is in another language than its source, so that their words cannot be compared."""
@@ -66,27 +69,33 @@ class Reading:
     def is_copied(self, start: int, end: int) -> bool:
         """Whether a stretch of the answer is in the source as it stands, and not as the 5 is in "2.5" or "50"."""
         copy, given = self._answer[start:end].strip(), self._given
-        at = given.find(copy) if self.source.is_short or end - start == len(self._answer) else -1
+        is_there = (self.source.is_short or end - start == len(self._answer)) and contains(given, copy)
+        at = given.find(copy) if is_there else -1
         while at >= 0 and (_ENDS_MID_WORD.search(given, max(at - 2, 0), at) or _GOES_ON.match(given, at + len(copy))):
             at = given.find(copy, at + len(copy))
         return at >= 0
 
-    def asserts(self, start: int, end: int) -> bool:
+    def asserts(self, sentence: int) -> bool:
         """Whether a sentence states something, rather than asks, declines or offers help."""
-        tokens = self.folded[start:end].split()
-        if self.text[end - 1] in "?:":
+        tokens = self.sentence_words[sentence]
+        if self.text[self.sentences[sentence][1] - 1] in "?:":
             return False
         is_cued = not self.language.words("small-talk-cues").isdisjoint(tokens)
         return not (is_cued and self.language.pattern("small-talk").search(b" %s " % b" ".join(tokens)))
 
     def words_with(self, stems: set[bytes], sentence: int | None = None) -> list[str]:
         """One word for each of some stems, from one sentence or from all."""
-        chosen = self.sentence_terms if sentence is None else [self.sentence_terms[sentence]]
-        found = islice({stem: word for own in chosen for stem, word in own.items() if stem in stems}.values(), _LISTED)
+        found = islice(self.word_by_stem(stems, sentence).values(), _LISTED)
         if self.text.isascii():
-            return [word.decode() for word in found]
+            return [*map(bytes.decode, found)]
         offset = 0 if sentence is None else self.sentences[sentence][0]
         return [self.text[(at := self.padded.find(b" %s " % word, offset)) : at + len(word)] for word in found]
+
+    def word_by_stem(self, stems: set[bytes], sentence: int | None = None) -> dict[bytes, bytes]:
+        """The last word that has each stem, in one sentence or in all."""
+        chosen = slice(None) if sentence is None else slice(sentence, sentence + 1)
+        pairs = zip(chain(*self.sentence_terms[chosen]), chain(*self.sentence_words[chosen]), strict=True)
+        return dict(compress(pairs, map(stems.__contains__, chain(*self.sentence_terms[chosen]))))
 
     def sentence_index(self, position: int) -> int:
         return bisect_right(self._later_starts, position)

@@ -46,13 +46,18 @@ class Source:
 
     def absent(self, stems: Iterable[bytes]) -> set[bytes]:
         """The stems that no word here has."""
-        find, prefixes = self.words.find, self._terms.prefix
+        find, folded, needles, stem_of = self.words.find, self.words.bytes, self._terms.needles, self._terms.stem
+        has_compounds = self.has_records or self.language.capitalises_nouns
         missing = set()
         for stem in stems:
-            prefix = prefixes[stem]
+            prefix, variants = needles[stem]
             at = find(prefix)
-            is_there = at >= 0 and (len(prefix) >= _SURE_PREFIX or self._has_short(stem, prefix, at))
-            if not is_there and not self._has_in_disguise(stem, prefix):
+            if len(prefix) < _SURE_PREFIX:
+                while at >= 0 and stem_of[folded[at + 1 : find(b" ", at + 1)]] != stem:
+                    at = find(prefix, at + 1)
+            if at >= 0 or (variants and max(map(find, variants)) >= 0):
+                continue
+            if not (has_compounds and self._has_in_a_compound(prefix)):
                 missing.add(stem)
         return missing
 
@@ -88,7 +93,8 @@ class Source:
     @property
     def has_fields(self) -> bool:
         """Records in braces, or lines such as `pets: false`."""
-        return "{" in self.text or any(map(self.folded.has, (b"false", b"null"))) or ": no\n" in self.text
+        has = self.folded.has
+        return "{" in self.text or has(b"false") or has(b"null") or (has(b" no") and ": no\n" in self.text)
 
     @cached_property
     def initials(self) -> bytes:
@@ -104,20 +110,9 @@ class Source:
         found = {detect(fold[start : start + 250]) for start in range(0, len(fold), step)}
         return {code for code in found if code}
 
-    def _has_short(self, stem: bytes, prefix: bytes, at: int) -> bool:
-        words, stems = self.words, self._terms.stem
-        while at >= 0:
-            if stems[words.word_at(at + 1)] == stem:
-                return True
-            at = words.find(prefix, at + 1)
-        return False
-
-    def _has_in_disguise(self, stem: bytes, prefix: bytes) -> bool:
-        """In an irregular form or another spelling, or inside a key such as `freeShipping`."""
+    def _has_in_a_compound(self, prefix: bytes) -> bool:
+        """Inside a key such as `freeShipping`, or a German noun."""
         words = self.words
-        for variant in self._terms.variants[stem]:
-            if words.find(variant) >= 0:
-                return True
         if len(prefix) > 4 and self.has_records:
             at = words.find(prefix[1:])
             return at >= 0 and words.text[at].isupper() and words.bytes[at - 1] != SPACE

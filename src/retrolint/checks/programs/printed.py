@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from retrolint.checks.fences import blanked
 from retrolint.checks.programs.tokens import lower_words
 from retrolint.text.calendar import Date, Time, months, named_date_at, numeric_dates, times
 from retrolint.text.folding import fold
 from retrolint.text.languages import Language
+from retrolint.text.markup import blanked
 from retrolint.text.number import Number
 from retrolint.text.numbers import numbers
 from retrolint.text.units import relatives

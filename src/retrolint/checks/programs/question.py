@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from retrolint.checks.fences import blanked
 from retrolint.checks.programs.tokens import DECIMAL
+from retrolint.text.markup import blanked
 
 Item = float | str
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Check, Options
-from retrolint.checks.fences import blanked
 from retrolint.checks.patterns import compiled
 from retrolint.checks.programs.executions import behind_the_answer, executions
 from retrolint.checks.programs.reading import Reading
 from retrolint.model.finding import Finding
+from retrolint.text.markup import blanked
 
 _MOST_LINES = 8  # a longer output is a log or a table, which an answer sums up
 _MOST_CHARS = 4000
