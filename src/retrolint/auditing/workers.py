@@ -54,6 +54,7 @@ class Workers:
 
         # It replaces a worker that has grown, as one does on a huge record. That needs no word to the user.
         warnings.filterwarnings("ignore", "A worker was restarted")
+        _keep_freed_memory()
         jobs = self._jobs or min(loky.cpu_count(), _MOST_BY_DEFAULT)
         self._pool = self._pool or loky.ProcessPoolExecutor(
             jobs, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
@@ -90,7 +91,16 @@ def _interrupts_deferred() -> Iterator[None]:
 def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     gc.set_threshold(1_000_000)  # a batch makes many objects and hardly a cycle
+    _keep_freed_memory()
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _keep_freed_memory() -> None:
+    """Spares each batch the page faults of getting its memory from the system anew.
+
+    glibc keeps twice as much as the largest block that it has seen freed, up to 32 MiB: see mallopt(3).
+    """
+    bytes(32_000_000)
 
 
 def _exit_with(parent: int) -> None:

@@ -67,6 +67,7 @@ class Application(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         gc.set_threshold(200_000)  # imports and word lists make many objects, and nearly all are kept
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing needs its threads, which spin as they start
         diagnostics = _Diagnostics()
         log.handlers, log.propagate = [diagnostics], False
         log.setLevel(logging.INFO)

@@ -57,7 +57,7 @@ _SCHEMA_PARTS = ("properties", "$defs", "definitions")  # in which `password` na
 
 def scrub(data: bytes) -> bytes:
     """`data` itself where there is nothing to replace. JSON stays valid."""
-    mask = stringzilla.translate(data, _MASK)
+    mask = stringzilla.Str(stringzilla.translate(data, _MASK))
     found = list(_in_long_runs(data, mask, start)) if (start := mask.find(_RUN)) >= 0 else []
     if b"@" in data:
         found += _url_logins(data)
@@ -78,7 +78,7 @@ def scrub_text(text: str) -> str:
     return text if (scrubbed := scrub(data)) is data else scrubbed.decode()
 
 
-def _in_long_runs(data: bytes, mask: bytes, start: int) -> Iterator[tuple[int, int, str]]:
+def _in_long_runs(data: bytes, mask: stringzilla.Str, start: int) -> Iterator[tuple[int, int, str]]:
     while start >= 0:
         end = mask.find(b" ", start) % (len(mask) + 1)
         is_word = end - start < 40 and data[start:end].isalpha() and not data.startswith((b"AKIA", b"ASIA"), start)

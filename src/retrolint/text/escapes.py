@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+import stringzilla
+
 _ESCAPE = re.compile(rb"\\\\{0,3}(?:u[dD][89abAB]\w\w\\+u\w{4}|u[0-9a-fA-F]{4}|x[0-9a-f]{2}|[nrt\"'/])")
 _ENTITY = re.compile(rb"&(?:#\d{2,6}|#x[0-9a-fA-F]{2,5}|[a-zA-Z]{2,8});")
 
@@ -16,12 +18,13 @@ def unescape(data: bytes) -> bytes:
 
 def _substitute(data: bytes, opening: bytes, pattern: re.Pattern[bytes], read: Callable[[bytes], bytes]) -> bytes:
     """Like `pattern.sub`, but jumps from one opening to the next, at memory speed."""
-    pieces, copied, at = [], 0, data.find(opening)
+    find = stringzilla.Str(data).find
+    pieces, copied, at = [], 0, find(opening)
     while at >= 0:
         if match := pattern.match(data, at):
             pieces += [data[copied:at], read(match[0])]
             copied = match.end()
-        at = data.find(opening, copied if match else at + 1)
+        at = find(opening, copied if match else at + 1)
     return b"".join([*pieces, data[copied:]]) if pieces else data
 
 

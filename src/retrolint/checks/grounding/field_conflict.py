@@ -3,6 +3,8 @@
 import copy
 from collections.abc import Iterable
 
+import stringzilla
+
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.base import Check, Options
 from retrolint.checks.grounding import records
@@ -36,7 +38,7 @@ class FieldConflict(Check[Options]):
         reading = analysis.part(Reading)
         if reading.is_foreign or not reading.source.has_fields:
             return
-        if _has_scattered_records(reading.source):
+        if _has_scattered_records(reading.given):
             reading = _beside_named_records(reading, analysis.part(Names))
             if not reading.source.has_fields:
                 return
@@ -54,10 +56,9 @@ class FieldConflict(Check[Options]):
                 yield self.finding(message, analysis.answer, (start, end), None, **evidence)
 
 
-def _has_scattered_records(source: Source) -> bool:
+def _has_scattered_records(given: str) -> bool:
     """Many records among much prose, where "music" in an answer is unlikely to be about some record's `music`."""
-    size = len(source.text)
-    return size > _LARGE and _MANY_FIELDS < source.text.count(":") < size / _PROSE_PER_FIELD
+    return len(given) > _LARGE and _MANY_FIELDS < stringzilla.count(given, ":") < len(given) / _PROSE_PER_FIELD
 
 
 def _beside_named_records(reading: Reading, names: Names) -> Reading:

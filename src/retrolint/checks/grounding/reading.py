@@ -24,11 +24,11 @@ class Reading:
 
     def __init__(self, analysis: Analysis) -> None:
         self._answer = analysis.answer
-        self._given = given_text(analysis.exchange)
+        self.given = given_text(analysis.exchange)
         text = prose(analysis.answer)
         folded = fold(text)
-        self.detected = analysis.settings.language or detect_beside(folded[:600], self._given[-400:])
-        self.language = closest_language(self.detected) if self.detected else language_of(self._given[-400:])
+        self.detected = analysis.settings.language or detect_beside(folded[:600], self.given[-400:])
+        self.language = closest_language(self.detected) if self.detected else language_of(self.given[-400:])
         self.terms = terms(self.language)
         self.allowed = _allowed(tuple(analysis.settings.allow))
         self.text = without_references(text, folded, self.language)
@@ -37,7 +37,7 @@ class Reading:
         self.sentences = sentences(self.text)
         self._later_starts = [start for start, _ in self.sentences[1:]]
         self._read_terms()
-        self.source = Source(self._given, self.language, searches=len(self.vocabulary))
+        self.source = Source(self.given, self.language, searches=len(self.vocabulary))
         self.absent = self.source.absent(self.stems)
         self.specific = self.absent - self.terms.general  # the absent stems that may carry a fact
         self.is_foreign = is_foreign(self.text)
@@ -68,7 +68,7 @@ class Reading:
 
     def is_copied(self, start: int, end: int) -> bool:
         """Whether a stretch of the answer is in the source as it stands, and not as the 5 is in "2.5" or "50"."""
-        copy, given = self._answer[start:end].strip(), self._given
+        copy, given = self._answer[start:end].strip(), self.given
         is_there = (self.source.is_short or end - start == len(self._answer)) and contains(given, copy)
         at = given.find(copy) if is_there else -1
         while at >= 0 and (_ENDS_MID_WORD.search(given, max(at - 2, 0), at) or _GOES_ON.match(given, at + len(copy))):
