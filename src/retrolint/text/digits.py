@@ -11,7 +11,7 @@ from retrolint.text.units import spellings, unit_at
 
 _VULGAR = "¼½¾⅓⅔⅛⅜⅝⅞"
 _THIN = "\u00a0\u202f\u2009'’"
-_GROUPED = rf"(?:(?<!\d{{4}})[{_THIN}]\d{{3}}(?!\d)|(?<!\d{{4}})%s(?!\d))*(?:[.,]\d+)*"
+_GROUPED = rf"(?:(?!.\d)|(?:(?<!\d{{4}})[{_THIN}]\d{{3}}(?!\d)|(?<!\d{{4}})%s(?!\d))*(?:[.,]\d+)*)"
 _FIRST = f"[0-9{_VULGAR}٠-٩۰-۹०-९০-৯๐-๙０-９]"  # spelled out, since `\d` is far slower to scan for
 _RUN = {
     True: re.compile(rf"{_FIRST}\d*" + _GROUPED % r" \d{3}"),

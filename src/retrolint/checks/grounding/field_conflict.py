@@ -58,7 +58,7 @@ class FieldConflict(Check[Options]):
 
 def _has_scattered_records(given: str) -> bool:
     """Many records among much prose, where "music" in an answer is unlikely to be about some record's `music`."""
-    return len(given) > _LARGE and _MANY_FIELDS < stringzilla.count(given, ":") < len(given) / _PROSE_PER_FIELD
+    return len(given) > _LARGE and _MANY_FIELDS < stringzilla.count_byteset(given, ":") < len(given) / _PROSE_PER_FIELD
 
 
 def _beside_named_records(reading: Reading, names: Names) -> Reading:

@@ -28,8 +28,9 @@ class Garbled(Check[Options]):
         # A stem counts as given if its first letters are, so a very long one is looked at in any case.
         long = {stem for stem in reading.stems if len(stem) >= _VERY_LONG}
         long.update([stem for stem in reading.absent if len(stem) >= _SHORTEST])
-        odd = unknown_stems(long, reading.language)
-        sentences = [index for index, own in enumerate(reading.sentence_terms) if odd and not odd.isdisjoint(own)]
+        if not (odd := unknown_stems(long, reading.language)):
+            return
+        sentences = [index for index, own in enumerate(reading.sentence_terms) if not odd.isdisjoint(own)]
         for word in sorted({word for index in sentences for word in reading.word_by_stem(odd, index).values()}):
             if parts := _run_together(reading, word):
                 start = reading.find_all(word)[0]

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from functools import lru_cache
-from itertools import chain, compress, islice
+from itertools import islice
 
 from retrolint.checks.analysis import Analysis
 from retrolint.checks.grounding.source import Source, given_text
@@ -93,9 +93,12 @@ class Reading:
 
     def word_by_stem(self, stems: set[bytes], sentence: int | None = None) -> dict[bytes, bytes]:
         """The last word that has each stem, in one sentence or in all."""
-        chosen = slice(None) if sentence is None else slice(sentence, sentence + 1)
-        pairs = zip(chain(*self.sentence_terms[chosen]), chain(*self.sentence_words[chosen]), strict=True)
-        return dict(compress(pairs, map(stems.__contains__, chain(*self.sentence_terms[chosen]))))
+        found = {}
+        for index in range(len(self.sentences)) if sentence is None else (sentence,):
+            for at, stem in enumerate(self.sentence_terms[index]):
+                if stem in stems:
+                    found[stem] = self.sentence_words[index][at]
+        return found
 
     def sentence_index(self, position: int) -> int:
         return bisect_right(self._later_starts, position)
