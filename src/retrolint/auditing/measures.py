@@ -113,15 +113,15 @@ def _measure(values: NDArray[np.float64], items: NDArray[np.int64] | None) -> Me
     values, items = values[present], np.flatnonzero(present) if items is None else items[present]
     if not (n := len(values)):
         return Measure()
-    mean = _tidy(values.mean())
+    mean = tidy(values.mean())
     if (clusters := int(np.count_nonzero(np.bincount(items)))) < 2:
         return Measure(mean, n=n)
     deviations = np.bincount(items, weights=values - mean)
-    se = _tidy(math.sqrt(np.square(deviations).sum() * clusters / (clusters - 1)) / n)
+    se = tidy(math.sqrt(np.square(deviations).sum() * clusters / (clusters - 1)) / n)
     low, high = mean - _Z_95 * se, mean + _Z_95 * se
     if ((values == 0) | (values == 1)).all():
         low, high = _wilson(mean, min(n, mean * (1 - mean) / se**2 + 1) if se else clusters)
-    return Measure(mean, se, n, _tidy(mean - se), (_tidy(low), _tidy(high)))
+    return Measure(mean, se, n, tidy(mean - se), (tidy(low), tidy(high)))
 
 
 def _wilson(share: float, n: float) -> tuple[float, float]:
@@ -131,6 +131,6 @@ def _wilson(share: float, n: float) -> tuple[float, float]:
     return max(0.0, centre - margin), min(1.0, centre + margin)
 
 
-def _tidy(value: float) -> float:
+def tidy(value: float) -> float:
     """The last digits of a sum depend on the order of its terms, and so on row order and threads."""
-    return float(f"{value:.10g}")
+    return float(f"{value:.10g}") + 0.0

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from retrolint.checks.harness.failures import is_error_text
+from retrolint.checks.call_errors import is_error_text
 from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Outcome
 from retrolint.model.settings import Settings

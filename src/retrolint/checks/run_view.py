@@ -1,8 +1,8 @@
 """What a rule that looks across exchanges can see."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from retrolint.model.exchange import Exchange
 
@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from retrolint.store.database import Store
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -19,7 +21,13 @@ class RunView:
     store: "Store"
     run_id: int
     name: str
-    memo: dict[str, Any] = field(default_factory=dict)  # what a rule keeps from one page of findings to the next
+    _computed: dict[object, Any] = field(default_factory=dict)
+
+    def once(self, compute: Callable[..., T], *settings: object) -> T:
+        """`compute(self, *settings)`, kept for the other rules and pages of findings that ask."""
+        if compute not in self._computed:
+            self._computed[compute] = compute(self, *settings)
+        return cast(T, self._computed[compute])
 
     def query(self, sql: str, **parameters: object) -> "pl.DataFrame":
         """`$run_id` stands for this run."""

@@ -10,7 +10,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 from scipy import special  # scipy.stats takes a second longer to import
 
-from retrolint.auditing.measures import Measure
+from retrolint.auditing.measures import Measure, tidy
 
 Floats = NDArray[np.float64]
 
@@ -105,11 +105,6 @@ def holm(ps: Sequence[float]) -> list[float]:
 
 def t_quantile(freedom: float, share: float = 1 - ALPHA / 2) -> float:
     return float(special.stdtrit(freedom, share))
-
-
-def tidy(value: float) -> float:
-    """Drops the last digits, which depend on the order of a sum."""
-    return float(f"{value:.10g}") + 0.0
 
 
 def _t_test(delta: float, se: float, freedom: float) -> float:

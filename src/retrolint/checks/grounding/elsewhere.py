@@ -21,9 +21,7 @@ _UNSCOPED = ""
 
 
 def add_occurrences(run: RunView, shown: list[tuple[Exchange, Finding]], corpus: str | None) -> None:
-    if __name__ not in run.memo:
-        run.memo[__name__] = (_folded_corpus(corpus), False) if corpus else _folded_contexts(run)
-    texts, is_partial = run.memo[__name__]
+    texts, is_partial = (run.once(_folded_corpus, corpus), False) if corpus else run.once(_folded_contexts)
     names = {finding.text or "" for _, finding in shown}
     counts = _count(texts, sorted({key(term) for name in names for term in _terms(name)} - {b""}))
     for exchange, finding in shown:
@@ -89,7 +87,7 @@ def _tally(found: "pl.DataFrame") -> "pl.DataFrame":
     return found.explode("term").drop_nulls().group_by("scope", "term").len().sort("scope", "term")
 
 
-def _folded_corpus(path: str) -> dict[str, str]:
+def _folded_corpus(_: RunView, path: str) -> dict[str, str]:
     return {scope: _searchable(text) for scope, text in load_corpus(path).items()}
 
 

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from typing import cast
 
 from retrolint.checks.run_view import RunView
 from retrolint.model.settings import Settings
@@ -39,9 +38,7 @@ def _preference(name: str, settings: Settings) -> int | None:
 
 
 def find_grade(run: RunView, settings: Settings) -> Grade | None:
-    if __name__ not in run.memo:  # three rules, the measures and the summary all ask
-        run.memo[__name__] = _best_grade(run, settings)
-    return cast(Grade | None, run.memo[__name__])
+    return run.once(_best_grade, settings)
 
 
 def _best_grade(run: RunView, settings: Settings) -> Grade | None:

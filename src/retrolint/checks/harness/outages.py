@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from retrolint.checks.harness.failures import cause_of
+from retrolint.checks.call_errors import cause_of
 from retrolint.checks.run_view import RunView
 
 _LEAST_IN_A_ROW = 3

@@ -57,12 +57,14 @@ def _essence(code: str) -> int:
     return xxhash.xxh3_64_intdigest(utf8("".join(re.sub(r"(?m)(?:^[ \t]*+| )(?:#|// )[^\n]*", "", code).split())))
 
 
+def _first_uses(run: RunView) -> pl.DataFrame:
+    stored = pl.DataFrame(_stored(run), schema=_USES, orient="row")
+    return stored.unique(["essence", "question_hash"], keep="first", maintain_order=True)
+
+
 def _uses(run: RunView, essences: list[int]) -> dict[int, list[Use]]:
     """The first questions that each program answered. The store is searched once, however many pages are shown."""
-    if __name__ not in run.memo:
-        stored = pl.DataFrame(_stored(run), schema=_USES, orient="row")
-        run.memo[__name__] = stored.unique(["essence", "question_hash"], keep="first", maintain_order=True)
-    wanted = run.memo[__name__].filter(pl.col("essence").is_in(pl.Series(essences, dtype=pl.UInt64).implode()))
+    wanted = run.once(_first_uses).filter(pl.col("essence").is_in(pl.Series(essences, dtype=pl.UInt64).implode()))
     first = wanted.group_by("essence").head(_MOST_TRIED + 1)  # one may be the finding's own
     questions = dict(load_texts(run.store, first["question_hash"]).iter_rows())
     uses = defaultdict(list)

@@ -1,7 +1,5 @@
 """What a log records of how its calls were made."""
 
-from typing import cast
-
 from retrolint.checks.run_view import RunView
 from retrolint.store.configurations import Setup, setups
 
@@ -11,9 +9,11 @@ _ANY_STAMP = """SELECT 1 FROM (SELECT run_id, stamp FROM runs UNION ALL SELECT r
 
 
 def all_setups(run: RunView) -> list[Setup]:
-    if __name__ not in run.memo:  # every rule of the pack asks
-        run.memo[__name__] = setups(run.store, run.run_id)
-    return cast(list[Setup], run.memo[__name__])
+    return run.once(_setups)
+
+
+def _setups(run: RunView) -> list[Setup]:
+    return setups(run.store, run.run_id)
 
 
 def recorded_setups(run: RunView) -> list[Setup]:

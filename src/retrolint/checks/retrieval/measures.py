@@ -1,6 +1,6 @@
 """Ranking and gate figures as measures of a run, so that they can be compared, broken down and given floors."""
 
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
 import polars as pl
 from msgspec import Meta
@@ -12,7 +12,8 @@ from retrolint.checks.retrieval.queries import IS_ANSWERABLE, IS_SILENT, has_exp
 from retrolint.checks.run_view import RunView
 from retrolint.model.finding import Result
 
-SIGNALS = ("score", "margin")
+Signal = Literal["score", "margin"]
+SIGNALS: tuple[Signal, ...] = get_args(Signal)
 
 
 class RetrievalOptions(Options):

@@ -4,14 +4,13 @@ import polars as pl
 
 from retrolint.auditing.measures import measure
 from retrolint.checks.retrieval.knee import gated
-from retrolint.checks.retrieval.measures import ranking_values
+from retrolint.checks.retrieval.measures import SIGNALS, ranking_values
 from retrolint.checks.retrieval.queries import IS_ANSWERABLE, IS_SILENT, load_queries
 from retrolint.checks.run_view import RunView
 from retrolint.compare.retrieval.gates import sweep_gate
 from retrolint.compare.retrieval.result import Gate, Latency, Miss, Retrieval, Signal
 
 _MOST_MISSES = 100
-_SIGNALS: tuple[Signal, ...] = ("score", "margin")
 
 
 def evaluate(run: RunView, cutoffs: list[int]) -> Retrieval:
@@ -19,7 +18,7 @@ def evaluate(run: RunView, cutoffs: list[int]) -> Retrieval:
     frame = queries.frame
     measures = {column.name: measure(column, frame["id"]) for column in frame.select(**ranking_values(cutoffs))}
     answerable, silent = len(frame.filter(IS_ANSWERABLE)), len(frame.filter(IS_SILENT))
-    gates: dict[Signal, Gate | None] = {s: sweep_gate(gated(queries), s, queries.distances) for s in _SIGNALS}
+    gates: dict[Signal, Gate | None] = {s: sweep_gate(gated(queries), s, queries.distances) for s in SIGNALS}
     return Retrieval(
         run=run.name,
         queries=len(frame),

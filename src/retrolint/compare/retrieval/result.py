@@ -5,8 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 from retrolint.auditing.measures import Measure
+from retrolint.checks.retrieval.measures import Signal as Signal
 
-Signal = Literal["score", "margin"]
 # `right` and `wrong` are answerable queries, by their top hit; `silent` ones must stay silent.
 QueryKind = Literal["right", "wrong", "silent"]
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from retrolint.compare.statistics import tidy
+from retrolint.auditing.measures import tidy
 from retrolint.compare.variance.result import Agreement
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from retrolint.compare.statistics import Floats, tidy
+from retrolint.auditing.measures import tidy
+from retrolint.compare.statistics import Floats
 from retrolint.compare.variance.anova import Integers, TwoWay, codes, means
 from retrolint.compare.variance.result import Components
 

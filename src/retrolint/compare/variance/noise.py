@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import special
 
-from retrolint.compare.statistics import ALPHA, POWER, t_quantile, tidy
+from retrolint.auditing.measures import tidy
+from retrolint.compare.statistics import ALPHA, POWER, t_quantile
 from retrolint.compare.variance.anova import codes, means
 from retrolint.compare.variance.components import Repeats
 from retrolint.compare.variance.result import Noise, Plan

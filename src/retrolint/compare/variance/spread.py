@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from retrolint.compare.statistics import tidy
+from retrolint.auditing.measures import tidy
 from retrolint.compare.variance.agreement import agreement, by_item
 from retrolint.compare.variance.components import Observations, Repeats, across_configurations, shares
 from retrolint.compare.variance.noise import bands, default_changes, expected_noise
