@@ -27,7 +27,8 @@ FailOn = Literal["error", "warning", "note", "never"]
 _PAGE_CHARS = 64_000_000
 _SEVERITY = pl.Enum(SEVERITIES)
 _DETAIL_COLUMNS = ["run", "position", "id", "scope", "repeat", "outcome", "unchecked", "risk", "suspect"]
-_FINDING_COLUMNS = 'key, rule, severity, start, "end", text, message, evidence'
+_FINDING_COLUMNS = ["key", "rule", "severity", "start", "end", "text", "message", "evidence"]
+_PLACE_COLUMNS = ["id", "scope", "repeat", "file", "line"]
 # A finding is known from a baseline if the same rule flagged the same text as severely for the same item.
 _SIGHTING = "hash(rule, severity, lower(text), scope, if(has_id, id, question_hash))"
 
@@ -52,6 +53,8 @@ class Audit:
     unmatched: pl.DataFrame = field(default_factory=pl.DataFrame, repr=False)  # decisions that match no finding
     _views: dict[int, RunView] = field(default_factory=dict, repr=False)
     _is_open: bool = field(default=False, repr=False)
+    # The terminal shows some of what the report before it has just loaded.
+    _latest_details: dict[tuple[str, int], Detail] = field(default_factory=dict, repr=False)
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -70,7 +73,7 @@ class Audit:
             try:
                 yield
             finally:
-                self._is_open = False
+                self._is_open, self._latest_details = False, {}
 
     @cached_property
     def exchanges(self) -> pl.DataFrame:
@@ -84,13 +87,13 @@ class Audit:
     @cached_property
     def findings(self) -> pl.DataFrame:
         """A row for each finding, with `evidence` as JSON text. One about a whole run has no `position`."""
-        return self._findings(f"id, scope, repeat, file, line, {_FINDING_COLUMNS}")
+        return self._findings([*_PLACE_COLUMNS, *_FINDING_COLUMNS])
 
     @cached_property
     def ranked(self) -> pl.DataFrame:
         """`findings` with their exchange's `risk`, most severe and riskiest first. Without evidence, so fit to post."""
-        facts = self.exchanges.select("run", "position", "id", "scope", "repeat", "file", "line", "risk")
-        found = self._findings(_FINDING_COLUMNS.removesuffix(", evidence"))
+        facts = self.exchanges.select("run", "position", *_PLACE_COLUMNS, "risk")
+        found = self._findings([name for name in _FINDING_COLUMNS if name != "evidence"])
         placed = facts.join(found, on=["run", "position"], how="right", maintain_order="right")
         order = pl.col("severity"), pl.col("position").is_null(), pl.col("risk").fill_null(0)
         return placed.sort(order, descending=True, maintain_order=True)
@@ -98,7 +101,7 @@ class Audit:
     @cached_property
     def flags(self) -> pl.DataFrame:
         """Only `run`, `position`, `rule`, `severity` and `review` of each finding: small enough for any run."""
-        return self._findings("rule, severity" + ", key" * bool(self.reviews)).drop("key", strict=False)
+        return self._findings(["rule", "severity", *["key"] * bool(self.reviews)]).drop("key", strict=False)
 
     @cached_property
     def known(self) -> int:
@@ -140,7 +143,7 @@ class Audit:
     @cached_property
     def leaked(self) -> pl.DataFrame:
         """Ungrounded names, commonest first: `term`, the `answers` that have it, and the same by run in `runs`."""
-        found = self._findings("key, severity, text", "rule = 'grounding/entity' AND severity != 'note'")
+        found = self._findings(["key", "severity", "text"], "rule = 'grounding/entity' AND severity != 'note'")
         found = found.filter(pl.col("review").ne_missing("dismissed"))
         by_run = found.group_by("run", folded=pl.col("text").str.to_lowercase(), maintain_order=True).agg(
             term=pl.col("text").min(), answers=pl.col("position").n_unique()
@@ -150,13 +153,15 @@ class Audit:
 
     def details(self, rows: pl.DataFrame, with_bodies: bool = False) -> list[Detail]:
         """Some rows of `exchanges` or `queue`, in their order, with texts, findings and evidence."""
-        details: dict[tuple[str, int], Detail] = {}
+        places = rows.select("run", "position").rows()
         with self.opened():
-            for run in self.runs:
-                if len(chosen := rows.filter(run=run.name).select(_DETAIL_COLUMNS).sort("position")):
-                    found = self._details(run, chosen, Workers(jobs=1), with_bodies)
-                    details |= {(run.name, detail.position): detail for detail in found}
-        return [details[place] for place in rows.select("run", "position").iter_rows()]
+            if with_bodies or not self._latest_details.keys() >= set(places):
+                self._latest_details = {}
+                for run in self.runs:
+                    if len(chosen := rows.filter(run=run.name).select(_DETAIL_COLUMNS).sort("position")):
+                        found = self._details(run, chosen, Workers(jobs=1), with_bodies)
+                        self._latest_details |= {(run.name, detail.position): detail for detail in found}
+            return [self._latest_details[place] for place in places]
 
     def all_details(self) -> Generator[Detail, None, None]:
         """Every exchange, in order and in bounded memory."""
@@ -215,14 +220,15 @@ class Audit:
             Finding(**row | {"evidence": msgspec.json.decode(row["evidence"])}) for row in rows.iter_rows(named=True)
         ]
 
-    def _findings(self, columns: str, where: str = "true", **parameters: object) -> pl.DataFrame:
+    def _findings(self, columns: list[str], where: str = "true", **parameters: object) -> pl.DataFrame:
         placed = "flags LEFT JOIN records USING (run_id, position)"
         if self.baseline:
             where += f" AND {_SIGHTING} NOT IN (SELECT {_SIGHTING} FROM {placed} WHERE run_id IN $baseline)"
             parameters["baseline"] = [run.run_id for run in self.baseline]
-        tables = placed if self.baseline or "scope" in columns else "flags"
+        tables = placed if self.baseline or set(columns) & set(_PLACE_COLUMNS) else "flags"
         order = "ORDER BY position, coalesce(start, 0), rule, key" if "start" in columns else ""
-        sql = f"SELECT run_id, position, {columns} FROM {tables} WHERE run_id IN $runs AND {where} {order}"
+        selected = ", ".join(f'"{name}"' for name in columns)
+        sql = f"SELECT run_id, position, {selected} FROM {tables} WHERE run_id IN $runs AND {where} {order}"
         review: Any = pl.lit(None, pl.String)
         if self.reviews:
             review = pl.col("key").replace_strict(self.reviews, default=None, return_dtype=pl.String)

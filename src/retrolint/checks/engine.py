@@ -14,6 +14,9 @@ from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Finding, Result
 from retrolint.model.utf8 import utf8
 
+# Each rule sees this many exchanges in turn: its tables stay in the processor's caches, and so do their analyses.
+_GROUP = 32
+
 
 class Checker:
     def __init__(self, ruleset: Ruleset) -> None:
@@ -28,7 +31,10 @@ class Checker:
         return self.check_all([exchange])[0]
 
     def check_all(self, exchanges: list[Exchange]) -> list[Result]:
-        """Each rule sees the whole batch in turn, which keeps its code and tables in the processor's caches."""
+        groups = (exchanges[start : start + _GROUP] for start in range(0, len(exchanges), _GROUP))
+        return [result for group in groups for result in self._check_group(group)]
+
+    def _check_group(self, exchanges: list[Exchange]) -> list[Result]:
         analyses = [Analysis(exchange, self._settings, self._outcomes) for exchange in exchanges]
         results = [Result(outcome=analysis.outcome, unchecked=self._unchecked) for analysis in analyses]
         for pack, checks in self._packs:

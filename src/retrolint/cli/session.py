@@ -1,5 +1,6 @@
 """What surrounds every command: diagnostics, the progress bar, and how it ends."""
 
+import atexit
 import gc
 import logging
 import os
@@ -67,6 +68,7 @@ class Application(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         gc.set_threshold(200_000)  # imports and word lists make many objects, and nearly all are kept
+        atexit.register(gc.freeze)  # or Python searches them all for cycles as it exits
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing needs its threads, which spin as they start
         diagnostics = _Diagnostics()
         log.handlers, log.propagate = [diagnostics], False

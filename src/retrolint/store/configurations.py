@@ -1,11 +1,13 @@
 """How a run was set up, worked out in SQL from settings and hashes. No prompt is read."""
 
 from collections import Counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from retrolint.store.database import Store
+if TYPE_CHECKING:  # workers import this module, and have no use for DuckDB
+    from retrolint.store.database import Store
+
 
 # Parameters that say how a call is delivered or billed, or that name it. They do not shape the answer.
 INCIDENTAL = (
@@ -41,7 +43,7 @@ class Setup(msgspec.Struct):
     seeded: int
 
 
-def setups(store: Store, run_id: int) -> list[Setup]:
+def setups(store: "Store", run_id: int) -> list[Setup]:
     """Commonest first."""
     rows = store.rows(
         f"""SELECT model, revision, {SETTINGS}, count(*),

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import msgspec
 import polars as pl
 
 from retrolint.model.exchange import Body, Exchange
 from retrolint.store import bodies
-from retrolint.store.database import Store
 from retrolint.store.packing import BODY_FIELDS, DIRECT_FIELDS
+
+if TYPE_CHECKING:  # workers import this module, and have no use for DuckDB
+    from retrolint.store.database import Store
 
 _READ_CHARS = 48_000_000  # few, large reads: each one scans the hashes of all texts
 _PAGE_CHARS = 4_000_000
@@ -58,7 +61,7 @@ class Page:
 
 
 def load_exchanges(
-    store: Store, run_id: int, positions: Iterable[int] | None = None, with_bodies: bool = True
+    store: "Store", run_id: int, positions: Iterable[int] | None = None, with_bodies: bool = True
 ) -> Iterator[tuple[int, Exchange]]:
     """The run's exchanges, or those at `positions`, in order."""
     for page in load_pages(store, run_id, positions, with_bodies):
@@ -66,7 +69,7 @@ def load_exchanges(
 
 
 def load_pages(
-    store: Store, run_id: int, positions: Iterable[int] | None = None, with_bodies: bool = True
+    store: "Store", run_id: int, positions: Iterable[int] | None = None, with_bodies: bool = True
 ) -> Iterator[Page]:
     sizes = store.query(
         f"SELECT position, context_chars + {_ROW_CHARS} AS chars FROM records WHERE run_id = $run", run=run_id
@@ -80,7 +83,7 @@ def load_pages(
             yield Page(page.drop("hashes"), texts.join(_hashes(page), on="hash", how="semi"))
 
 
-def load_texts(store: Store, hashes: pl.Series) -> pl.DataFrame:
+def load_texts(store: "Store", hashes: pl.Series) -> pl.DataFrame:
     """The `hash` and `text` of each."""
     wanted = hashes.drop_nulls().unique().to_frame("hash")
     # Texts are compressed a block at a time, and a plain join would unpack every block. So find the blocks first.
@@ -94,7 +97,7 @@ def load_texts(store: Store, hashes: pl.Series) -> pl.DataFrame:
     return store.query(f"SELECT hash, text FROM ({nearby}) SEMI JOIN wanted USING (hash)", wanted=wanted)
 
 
-def _read(store: Store, run_id: int, wanted: pl.DataFrame, columns: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _read(store: "Store", run_id: int, wanted: pl.DataFrame, columns: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
     selected = ", ".join(["position", "chars", f"{_EXCHANGE} AS exchange", *columns])
     records = store.query(
         f"""SELECT {selected}, [question_hash] || [c.hash FOR c IN contexts] AS hashes

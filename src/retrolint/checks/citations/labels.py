@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from retrolint.model.utf8 import contains
+
 _BRACKETED = re.compile(r"\[([^\[\]\n\"{}]{1,120})\](?!\()")
 _TAGGED = re.compile(r"<[\w-]{1,30} [^<>\n]{0,200}?\b(?:id|index|n|name|number)=[\"']?([^\"'<>\n]{1,120})")
 _KEYED = re.compile(r"\"(?:\w{1,20}_)?(?:id|index|source|ref)\": ?\"?([^\",}\n]{1,120})")
@@ -44,15 +46,15 @@ def _cut(text: str, labels: list[tuple[int, int, str]]) -> list[Labelled]:
 
 
 @cache
-def _after_initial(noun: str) -> list[re.Pattern[str]]:
+def _after_initial(noun: str) -> dict[str, re.Pattern[str]]:
     """A pattern that starts with fixed letters is many times faster than one that ignores case."""
-    tails = dict.fromkeys([noun[1:], noun.title()[1:], noun.upper()[1:]])
-    return [re.compile(rf"{tail}[ _]?[#\[(]?(\d{{1,3}})\b[\])]?(\s?[:\])>|—–-])?") for tail in tails]
+    tails = [noun[1:], noun.title()[1:], noun.upper()[1:]]
+    return {tail: re.compile(rf"{tail}[ _]?[#\[(]?(\d{{1,3}})\b[\])]?(\s?[:\])>|—–-])?") for tail in tails}
 
 
 def _worded(text: str, noun: str) -> Iterator[tuple[int, int, str]]:
-    for pattern in _after_initial(noun):
-        for match in pattern.finditer(text):
+    for tail, pattern in _after_initial(noun).items():
+        for match in pattern.finditer(text) if contains(text, tail) else ():
             start = match.start() - 1
             if start < 0 or text[start].lower() != noun[0]:
                 continue
