@@ -30,8 +30,7 @@ def check_exchanges(store: Store, run: Run, rules: tasks.Rules, workers: Workers
         delete_results(store, run)
         writer, done = Writer(store), 0
         for tables in workers.run(calls, size=run.exchanges * 4_000):
-            for table, rows in tables.items():
-                writer.add(table, rows.with_columns(run_id=pl.lit(run.run_id)))
+            writer.add({table: rows.with_columns(run_id=pl.lit(run.run_id)) for table, rows in tables.items()})
             done += len(tables["results"])
             progress(f"Checking {run.name}", done / run.exchanges)
         writer.flush()

@@ -21,19 +21,24 @@ class Writer:
         self._pending: defaultdict[str, list[pl.DataFrame]] = defaultdict(list)
         self._bytes = 0.0
 
-    def add(self, table: str, rows: pl.DataFrame) -> None:
-        if not rows.is_empty():
-            self._pending[table].append(rows)
-            self._bytes += rows.estimated_size()
+    def add(self, tables: dict[str, pl.DataFrame]) -> None:
+        for table, rows in tables.items():
+            if not rows.is_empty():
+                self._pending[table].append(rows)
+                self._bytes += rows.estimated_size()
         if self._bytes > _FLUSH_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        while self._pending:
-            table, frames = self._pending.popitem()
-            rows = pl.concat(frames)
-            self._store.append(table, self._new_texts(rows) if table == "texts" else rows)
+        tables = {table: pl.concat(frames) for table, frames in self._pending.items()}
+        self._pending.clear()
         self._bytes = 0
+        if tables:
+            self._insert(tables)
+
+    def _insert(self, tables: dict[str, pl.DataFrame]) -> None:
+        for table, rows in tables.items():
+            self._store.append(table, self._new_texts(rows) if table == "texts" else rows)
 
     def _new_texts(self, texts: pl.DataFrame) -> pl.DataFrame:
         stored = self._store.query(
@@ -54,12 +59,18 @@ class LogWriter(Writer):
 
     def add_batch(self, records: pl.DataFrame, texts: pl.DataFrame, checked: dict[str, pl.DataFrame]) -> None:
         """`checked` has the rows for other tables, with positions that count from the start of this batch."""
-        if records.is_empty():
-            return
+        for rows in checked.values():
+            rows.replace_column(rows.get_column_index("position"), rows["position"] + self._count)
+        self._count += len(records)
+        self.add({"records": records, "texts": texts, **checked})
+
+    def _insert(self, tables: dict[str, pl.DataFrame]) -> None:
+        records = tables["records"]
+        first = self._count - len(records)
         for part in records["part"].unique(maintain_order=True):
             self.run_ids.setdefault(part, self._first_id + len(self.run_ids))
         run_ids = records["part"].replace_strict(self.run_ids, return_dtype=pl.Int32)
-        position = pl.int_range(self._count, self._count + len(records))
+        position = pl.int_range(first, self._count)
         records = records.drop("part").with_columns(
             run_id=run_ids,
             position=position,
@@ -68,14 +79,10 @@ class LogWriter(Writer):
         )
         item = pl.struct("run_id", "id", "scope").hash()
         self._items.append(records.select("run_id", "position", "repeat", item=item))
-        self.add("records", records.with_columns(pl.col("repeat").fill_null(0)))
-        self.add("texts", texts)
-        for table, rows in checked.items():
-            placed = rows.with_columns(
-                run_id=run_ids.gather(rows["position"]), position=pl.col("position") + self._count
-            )
-            self.add(table, placed)
-        self._count += len(records)
+        tables["records"] = records.with_columns(pl.col("repeat").fill_null(0))
+        for table in tables.keys() - {"records", "texts"}:
+            tables[table] = tables[table].with_columns(run_id=run_ids.gather(tables[table]["position"] - first))
+        super()._insert(tables)
 
     def finish(self) -> dict[int, int]:
         """The number of exchanges in each run."""

@@ -39,7 +39,10 @@ class FieldConflict(Check[Options]):
         if reading.is_foreign or not reading.source.has_fields:
             return
         if _has_scattered_records(reading.given):
-            reading = _beside_named_records(reading, analysis.part(Names))
+            if not (records_named := _named_records(reading, analysis.part(Names))):
+                return
+            reading = copy.copy(reading)
+            reading.source = Source(records_named, reading.language)
             if not reading.source.has_fields:
                 return
         figures = analysis.part(Figures)
@@ -61,8 +64,8 @@ def _has_scattered_records(given: str) -> bool:
     return len(given) > _LARGE and _MANY_FIELDS < stringzilla.count_byteset(given, ":") < len(given) / _PROSE_PER_FIELD
 
 
-def _beside_named_records(reading: Reading, names: Names) -> Reading:
-    """The same answer, beside only the records that it names."""
+def _named_records(reading: Reading, names: Names) -> str:
+    """The stretches of the source that hold the records which the answer names."""
     source = reading.source
     places: set[int] = set()
     for word in list(dict.fromkeys(name.words[0].key for name in names.all))[:_MOST_RECORDS]:
@@ -73,6 +76,4 @@ def _beside_named_records(reading: Reading, names: Names) -> Reading:
     for at in sorted(places):
         stretches.append(("\n" if at - before > done else "") + source.text[max(at - before, done) : at + after])
         done = at + after
-    narrowed = copy.copy(reading)
-    narrowed.source = Source("".join(stretches), reading.language)
-    return narrowed
+    return "".join(stretches)
