@@ -25,15 +25,22 @@ const address = {
   change(changes) {
     const [from, to] = [location.hash, this.with(changes)];
     this.values = new URLSearchParams(to.slice(1));
+    this.unwritten = { from, to };
     clearTimeout(this.timer);
-    const write = () => {
-      this.written = performance.now();
-      if (location.hash === from) history.replaceState(null, "", to);
-    };
-    if (performance.now() - this.written < 120) this.timer = setTimeout(write, 120);
-    else write();
+    if (performance.now() - this.written < 120) this.timer = setTimeout(() => this.write(), 120);
+    else this.write();
+  },
+
+  write() {
+    if (!this.unwritten) return;
+    const { from, to } = this.unwritten;
+    [this.unwritten, this.written] = [null, performance.now()];
+    if (location.hash === from) history.replaceState(null, "", to);
   },
 };
+
+// A link to what the URL still shows would lead nowhere, so the URL catches up first.
+addEventListener("click", (event) => event.target.closest?.("a[href]") && address.write(), true);
 
 /** A row is named by what it is, not by its place, so a link outlives a new report of the same run. */
 const placeOf = (row) => [row.run, row.id, row.scope ?? "", row.repeat].map(encodeURIComponent).join("/");

@@ -163,3 +163,14 @@ def test_a_phone_shows_the_list_or_one_exchange(report):
     expect_decided(page, 1)
     page.get_by_role("link", name="List").click()
     expect(page.locator("#list")).to_be_visible()
+
+
+def test_a_filter_can_be_cleared_before_the_url_has_caught_up_with_it(report):
+    page = report(RECORDS, *GROUNDING)
+    page.evaluate("""() => {
+        review.filter({ tag: "" });
+        review.filter({ tag: "sizes" });
+        document.querySelector("#filters a").click();
+    }""")
+    expect(page.locator(".row")).to_have_count(5)
+    assert "tag=" not in page.url
