@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
 from retrolint.text.languages import Language, word_list
@@ -17,6 +17,8 @@ _RUN = {
     True: re.compile(rf"{_FIRST}\d*" + _GROUPED % r" \d{3}"),
     False: re.compile(rf"{_FIRST}\d*" + _GROUPED % r"(?: \d{3} \d{3}| 000)"),
 }
+_RUN_BACKWARDS = re.compile(rf"(?:[.,/ {_THIN}]?\d+)+")
+_CELL = re.compile(r"[^,]+")
 _PLAIN_END = re.compile(r"[.,;:)\]\"]?(?:\n|$)|[.,;:)\]\"]\D")
 _FRACTION = re.compile(rf"(?:[ -]([1-9]))?[/⁄]([1-9]\d?)(?![\d/])| ?([{_VULGAR}])")
 _EXPONENT = re.compile(r"[eE]([+-]?\d{1,2})\b| ?[x×*] ?10\^([+-]?\d{1,2})\b")
@@ -39,24 +41,17 @@ def digit_numbers(text: str, language: Language) -> Iterator[Number]:
 
 def digit_number_at(text: str, position: int, language: Language) -> Number | None:
     """The number that the digit at `position` is part of."""
-    start = position
-    while start > 0 and position - start < _LONGEST and _continues(text, start):
-        start -= 1
+    earlier = _RUN_BACKWARDS.match(text[max(position - _LONGEST - 1, 0) : position][::-1])
+    start = position - min(earlier.end() if earlier else 0, _LONGEST)
     for match in _RUN[language.decimal_comma].finditer(text, start):
-        for number in _numbers(text, match, language):
+        for number in _numbers(text, match, language, position):
             if number.end > position:
                 return number
     return None
 
 
-def _continues(text: str, position: int) -> bool:
-    before = text[position - 1]
-    if before.isdigit():
-        return True
-    return position > 1 and text[position - 2].isdigit() and (before in ".,/ " or before in _THIN)
-
-
-def _numbers(text: str, match: re.Match[str], language: Language) -> list[Number]:
+def _numbers(text: str, match: re.Match[str], language: Language, wanted: int = 0) -> Iterable[Number]:
+    """Those that end before the position `wanted` may be left out."""
     start, end = match.span()
     digits = match[0]
     if text[start - 1 : start] == "." and start and not text[max(start - 2, 0) : start - 1].strip(" ($-"):
@@ -72,9 +67,14 @@ def _numbers(text: str, match: re.Match[str], language: Language) -> list[Number
             _read_before(text, number)
         return [number]
     if "," in digits and len(digits) <= _LONGEST * 10:  # a list without spaces, or a row of a table
-        pieces = [(piece, _read(piece[0], False)) for piece in re.finditer(r"[^,]+", digits)]
-        return [Number(start + at.start(), start + at.end(), *read[:2]) for at, read in pieces if read]
+        return _cells(digits, start, wanted)
     return [Number(start, end, 0, kind="code")]
+
+
+def _cells(row: str, start: int, wanted: int) -> Iterator[Number]:
+    for cell in _CELL.finditer(row, row.rfind(",", 0, max(wanted - start, 0)) + 1):
+        if read := _read(cell[0], False):
+            yield Number(start + cell.start(), start + cell.end(), read[0], read[1])
 
 
 @lru_cache(maxsize=1 << 14)
@@ -84,6 +84,9 @@ def _read(digits: str, decimal_comma: bool) -> tuple[float, float, tuple[float, 
         return None
     if digits[0] in _VULGAR:
         return unicodedata.numeric(digits[0]), 0.01, ()
+    whole, _, decimals = digits.partition("," if decimal_comma else ".")
+    if (whole + decimals).isdecimal() and len(decimals) != 3:  # which leaves no second reading
+        return float(f"{whole}.{decimals}"), 10.0 ** -len(decimals), ()
     digits = re.sub(f"[ {_THIN}]", "", digits)
     found = []
     for point, group in (",.", ".,") if decimal_comma else (".,", ",."):

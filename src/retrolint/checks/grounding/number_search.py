@@ -41,12 +41,14 @@ def candidates(source: Source, values: tuple[float, ...]) -> Iterator[Number]:
 
 def numbers_between(source: Source, low: float, high: float, is_percent: bool = False) -> Iterator[Number]:
     for given in candidates(source, _leads_between(low, high)):
+        if not (low <= given.value <= high or given.others or given.unit or is_percent):
+            continue
         values = [given.value, *given.others]
         if is_percent and not given.unit:
             values.append(given.value * 100)
         if given.is_percent and high < 1:
             values.append(given.value / 100)
-        if given.kind in ("cardinal", "fraction") and any(low <= value <= high for value in values):
+        if given.kind in ("cardinal", "fraction") and [value for value in values if low <= value <= high]:
             yield given
 
 

@@ -20,7 +20,12 @@ _LABEL = re.compile(r"(?:\[|\n|^ |(?:passage|document|excerpt|source|chunk) ?#?)
 
 def supports_number(source: Source, number: Number, counted: bytes = b"") -> bool:
     """Whether the source has the same value, however it is written. `counted` is the stem of the word after it."""
-    for given in candidates(source, number.readings):
+    is_plain = len(readings := number.readings) == 1
+    for given in candidates(source, readings):
+        # In a table, nearly every candidate is a bare number of another value.
+        is_bare = is_plain and given.kind == "cardinal" and not (given.unit or given.others)
+        if is_bare and not math.isclose(number.value, given.value):
+            continue
         if _same_value(number, given) and not _counts_another_thing(source, number, given, counted):
             return True
     return False
