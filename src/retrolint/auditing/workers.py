@@ -1,6 +1,7 @@
 """Spreads work over the cores."""
 
 import gc
+import importlib
 import os
 import signal
 import sys
@@ -11,6 +12,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, Self, TypeVar
 
 from retrolint.model.errors import RetrolintError
@@ -38,33 +40,45 @@ class Workers:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
 
+    def expect(self, size: int) -> None:
+        """Starts the workers if about `size` bytes are plainly worth it. They boot while the caller gets ready."""
+        if size > _LARGE_BYTES:
+            self._start()
+
     def run(self, calls: Iterable[Callable[[], T]], size: int = 0) -> Iterator[T]:
         """The result of each call, in order. `size` is about how many bytes they will read."""
-        calls = iter(calls)
-        patient_until = time.monotonic() + (0 if size > _LARGE_BYTES or self._pool else _PATIENCE_SECONDS)
+        self.expect(size)
+        calls, patient_until = iter(calls), time.monotonic() + _PATIENCE_SECONDS
         for call in calls:
-            if self._jobs != 1 and time.monotonic() >= patient_until:
-                yield from self._in_parallel(call, calls)
+            if time.monotonic() >= patient_until:
+                self._start()
+            if self._pool:
+                yield from self._in_parallel(chain([call], calls))
                 return
             yield call()
 
-    def _in_parallel(self, first: Callable[[], T], rest: Iterator[Callable[[], T]]) -> Iterator[T]:
+    def _start(self) -> None:
+        if self._pool or self._jobs == 1:
+            return
         # Unlike multiprocessing, loky starts fresh interpreters without running the caller's script again.
         import loky
 
         # It replaces a worker that has grown, as one does on a huge record. That needs no word to the user.
         warnings.filterwarnings("ignore", "A worker was restarted")
         _keep_freed_memory()
-        jobs = self._jobs or min(loky.cpu_count(), _MOST_BY_DEFAULT)
-        self._pool = self._pool or loky.ProcessPoolExecutor(
-            jobs, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
+        self._jobs = self._jobs or min(loky.cpu_count(), _MOST_BY_DEFAULT)
+        self._pool = loky.ProcessPoolExecutor(
+            self._jobs, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
         )
-        with _interrupts_deferred():  # the first call starts the workers
-            pending: deque[Future[T]] = deque([self._pool.submit(first)])
+        with _interrupts_deferred():
+            self._pool.submit(int)  # the first call starts the workers
+
+    def _in_parallel(self, calls: Iterator[Callable[[], T]]) -> Iterator[T]:
+        pending: deque[Future[T]] = deque()
         try:
-            for call in rest:
+            for call in calls:
                 pending.append(self._pool.submit(call))
-                if len(pending) > 4 * jobs:
+                if len(pending) > 4 * (self._jobs or 1):
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
@@ -93,6 +107,7 @@ def _start_worker(parent: int) -> None:
     gc.set_threshold(1_000_000)  # a batch makes many objects and hardly a cycle
     _keep_freed_memory()
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    importlib.import_module("retrolint.auditing.tasks")  # now, while the first task is still being prepared
 
 
 def _keep_freed_memory() -> None:

@@ -55,13 +55,14 @@ class Workspace:
 
         `name` and `stamp` go to the runs of the first group.
         """
-        rules = Rules.of(self.ruleset) if check else None
         wanted = list(dict.fromkeys(str(source) for group in groups for source in group))
         with ExitStack() as cleanup:
-            # Before the store is opened: standard input may come from another command that holds it.
-            readings = {s: sources.read_path(s, self.options, name, cleanup) for s in wanted if sources.is_path(s)}
-            cleanup.enter_context(self.store.opened(create=bool(readings)))
             with Workers(self.jobs) as workers:
+                workers.expect(sum(path.stat().st_size for path in map(Path, wanted) if path.is_file()))
+                rules = Rules.of(self.ruleset) if check else None
+                # Before the store is opened: standard input may come from another command that holds it.
+                readings = {s: sources.read_path(s, self.options, name, cleanup) for s in wanted if sources.is_path(s)}
+                cleanup.enter_context(self.store.opened(create=bool(readings)))
                 run_ids = self._resolve(wanted, readings, rules, workers)
                 stored = {run.run_id: run for run in list_runs(self.store)}
                 chosen = [dict.fromkeys(i for source in group for i in run_ids[str(source)]) for group in groups]
