@@ -94,6 +94,8 @@ def test_a_wiki_about_the_real_world_is_a_note(url):
         ),
         ("https://starfall.fandom.com/wiki/V", QUESTION, "40,000, says the Starfall Wiki.", "warning"),
         ("https://starfall.fandom.com/wiki/V", QUESTION, "It is real, not fictional, and has 40,000.", "warning"),
+        ("https://starfall.fandom.com/wiki/V", QUESTION, "It isn't fictional, and has 40,000.", "warning"),
+        ("https://starfall.fandom.com/wiki/V", QUESTION, "It isn’t fictional, and has 40,000.", "warning"),
         ("https://starfall.fandom.com/wiki/V", "Who won the World Series?", "Varnhold won the game.", "warning"),
     ],
 )

@@ -31,7 +31,7 @@ _ATTRIBUTION = re.compile(
     r"\[[^\[\]\n]{1,200}\](?=\()|(?<!\S)\S{0,60}\.(?:com|org|net|gg|wiki)\b\S*"
     r"|\b(?:[A-Z][\w'’-]{0,30} ){1,4}(?i:wiki|fandom|database)\b"
 )
-_DENIAL = re.compile(r"(?i)\b(?:not|n't|non|rather than)[ -](?:an? )?(?:fictional|fiction|satire|a joke)\b")
+_DENIAL = re.compile(r"(?i)(?:\b(?:not|non|rather than)|n['’]t)[ -](?:an? )?(?:fictional|fiction|satire|a joke)\b")
 
 
 class FictionOptions(Options):
