@@ -114,6 +114,23 @@ def test_a_corpus_may_be_a_table(audit, cli, write_log):
     assert "needs a `text` column" in cli("audit", log, "--corpus", "bad.csv", status=2).err
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("book-6.txt", "“Où est Brunel?” she asked, at the café.".encode("cp1252")),
+        ("book-6.txt", "Brunel\r\n".encode("utf-16")),
+        ("corpus.csv", "Scope;Text\r\n\r\nbook-6;Brunel, the engineer\r\n".encode("utf-8-sig")),
+        ("corpus.tsv", "scope\ttext\r\nbook-6\tBrunel\r\n".encode("utf-16")),
+        ("corpus.json", b'[{"scope": "book-6", "text": "Brunel"}]'),
+        ("corpus.jsonl", b'{"scope": "book-6", "text": "Brunel"}\n'),
+        ("book-6.jsonl", b'{"text": "Brunel"}\n{"text": null}\n'),
+    ],
+)
+def test_a_corpus_is_read_as_people_save_it(audit, name, content):
+    Path(name).write_bytes(content)
+    assert "1 in book-6" in details(audit([record("It was Brunel.")], "--corpus", name)["exchanges"][0])
+
+
 def test_without_a_corpus_the_other_contexts_are_searched(audit):
     report = audit([record("It was Brunel."), record("Yes.", "Brunel met Brunel.")])
     assert details(report["exchanges"][0]) == "2 times in the other contexts of this run."

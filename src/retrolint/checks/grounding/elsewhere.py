@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from retrolint.checks.run_view import RunView
 from retrolint.model.exchange import Exchange
 from retrolint.model.finding import Finding
-from retrolint.text.corpus import load_corpus
+from retrolint.readers.corpus import load_corpus
 from retrolint.text.folding import ENCODING, Folded, key
 from retrolint.text.languages import language
 from retrolint.text.lexicon import is_common_word

@@ -9,7 +9,7 @@ import polars as pl
 
 from retrolint.checks.harness.wrapping import unwrap
 from retrolint.checks.run_view import RunView
-from retrolint.text.corpus import load_corpus
+from retrolint.readers.corpus import load_corpus
 from retrolint.text.folding import Folded, key
 from retrolint.text.languages import language_of
 from retrolint.text.lexicon import is_common_word

@@ -67,6 +67,22 @@ def read_utf8(path: Path) -> bytes:
     return data if encoding == "utf-8" else data.decode(encoding).encode()
 
 
+def decoded(data: bytes) -> tuple[str, list[str]]:
+    """Text that a person saved, with a note where its encoding is a guess."""
+    from charset_normalizer import from_bytes
+
+    # Among the legacy code pages, only those that spreadsheets save in: a short file fits dozens of others.
+    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+    matches = from_bytes(data, cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
+    match = next(
+        (match for match in matches if "utf_8" in match.could_be_from_charset and b"\0" not in data[:4]), matches.best()
+    )
+    if match is None:
+        raise ValueError("the text is in an unknown encoding; save it as UTF-8")
+    guessed = not any(name.startswith("utf") for name in match.could_be_from_charset)
+    return str(match).removeprefix("\ufeff"), [f"not UTF-8, so read as {match.encoding}"] * guessed
+
+
 class _Transcoded(io.RawIOBase):
     def __init__(self, stream: BinaryIO, encoding: str) -> None:
         self._text = io.TextIOWrapper(stream, encoding, errors="replace", newline="")

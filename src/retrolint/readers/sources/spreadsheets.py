@@ -11,6 +11,7 @@ from typing import Any
 from retrolint.readers import limits
 from retrolint.readers.homemade.cells import uses_decimal_comma
 from retrolint.readers.homemade.names import is_known
+from retrolint.readers.sources.files import decoded
 from retrolint.readers.sources.lines import Entry
 from retrolint.readers.sources.tables import Table, listed
 from retrolint.readers.values import as_dict, as_number
@@ -58,7 +59,7 @@ def _lower_words(name: str) -> str:
 
 
 def delimited(data: bytes) -> Table:
-    text, notes = _decoded(data)
+    text, notes = decoded(data)
     lines = io.StringIO(text, newline="")
     top = list(islice(lines, _LINES_ABOVE_A_HEADER))
     start, delimiter = _find_header(top)
@@ -90,21 +91,6 @@ def delimited(data: bytes) -> Table:
     )
     comma = uses_decimal_comma(numbers, delimiter)
     return Table(lambda: entries, "csv", cells=True, decimal_comma=comma, notes=notes, length=len(entries))
-
-
-def _decoded(data: bytes) -> tuple[str, list[str]]:
-    from charset_normalizer import from_bytes
-
-    # Among the legacy code pages, only those that spreadsheets save in: a short file fits dozens of others.
-    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
-    matches = from_bytes(data, cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
-    match = next(
-        (match for match in matches if "utf_8" in match.could_be_from_charset and b"\0" not in data[:4]), matches.best()
-    )
-    if match is None:
-        raise ValueError("the text is in an unknown encoding; save it as UTF-8")
-    guessed = not any(name.startswith("utf") for name in match.could_be_from_charset)
-    return str(match).removeprefix("\ufeff"), [f"not UTF-8, so read as {match.encoding}"] * guessed
 
 
 def _find_header(lines: list[str]) -> tuple[int, str]:
