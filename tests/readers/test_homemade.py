@@ -305,3 +305,8 @@ def test_a_sheet_that_was_imported_into_sqlite(export):
     database = write_database("runs.db", f"create table calls (id, answer, score); insert into calls values {rows}")
     found = [(record["id"], record["answer"], record["score"]) for record in export(database)]
     assert found == [("a", "Six.", 0.5), ("b", "", None), ("c", "Noon.", 1)]
+
+
+def test_blank_rows_of_a_sheet_that_was_saved_as_parquet(export):
+    pl.DataFrame({"id": ["a", "", None, "b"], "answer": ["Six.", "", None, "Noon."]}).write_parquet("rows")
+    assert [record["id"] for record in export("rows")] == ["a", "b"]

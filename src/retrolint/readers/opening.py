@@ -127,8 +127,7 @@ def _from_database(database: dict[str, list[Any]]) -> Opened:
 
 
 def _filled(rows: list[Json]) -> list[Entry]:
-    """Importing a sheet turns its blank rows into rows of empty strings."""
-    return [(number, row) for number, row in enumerate(rows, 1) if any(cell not in (None, "") for cell in row.values())]
+    return [(number, row) for number, row in enumerate(rows, 1) if not databases.is_blank(row)]
 
 
 def _from_archive(path: Path) -> Opened:

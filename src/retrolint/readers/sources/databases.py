@@ -21,11 +21,17 @@ def parquet(source: Path | bytes) -> Table:
             for frame in pl.scan_parquet(source, glob=False).collect_batches(chunk_size=limits.TASK_RECORDS):
                 for row in frame.iter_rows(named=True):
                     number += 1
-                    yield number, _typed(row)
+                    if not is_blank(row):
+                        yield number, _typed(row)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             yield None, ValueError(f"not a readable Parquet file ({str(error).splitlines()[0]})")
 
     return Table(entries, "parquet")
+
+
+def is_blank(row: Json) -> bool:
+    """Importing a sheet turns its blank rows into rows of nulls or empty strings."""
+    return all(cell in (None, "") for cell in row.values())
 
 
 def _typed(value: Any) -> Any:
