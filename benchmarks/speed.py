@@ -78,6 +78,12 @@ def shapes(bench: Bench) -> None:
         )
         bench.cold(f"every call of a {turns}-turn chat", bench.log("chat", workloads.conversation(bench.rows, turns)))
         bench.cold(f"{count} calls with 4 MB of base64", bench.log("images", workloads.images(count, 4)))
+        bench.cold(f"{count} tables of numbers", bench.log("tables", workloads.tables(count)))
+        runs = bench.folder / f"runs-{share}"
+        runs.mkdir()
+        for seed in range(60 // share):
+            workloads.write_log(runs / f"{seed}.jsonl", exchanges(bench.rows, 100, seed=seed))
+        bench.cold(f"{60 // share} logs of 100 exchanges", runs)
         calls = workloads.write_folder(bench.folder / f"calls-{share}", exchanges(bench.rows, 50_000 // share))
         bench.cold(f"a folder of {50_000 // share:,} files", calls)
 
@@ -91,7 +97,7 @@ def repeats(bench: Bench) -> None:
             folder=bench.folder,
         )
         if seed in (0, 9):
-            print(f"| The store after {seed + 1} repeats of 1,000 long prompts | | {bench.store_megabytes():.1f} MB |")
+            print(f"| The store after repeat {seed + 1} of 1,000 long prompts | | {bench.store_megabytes():.1f} MB |")
 
 
 def million(bench: Bench) -> None:

@@ -59,6 +59,15 @@ def long_answer(rows: list[Record], chars: int) -> Iterator[Record]:
     yield call(0, [user(filled(rows, "prompt", 60_000, rng))], filled(rows, "answer", chars, rng))
 
 
+def tables(count: int) -> Iterator[Record]:
+    """The worst case for numbers: each of an answer's twenty is sought in 60 KB of others, and most are not there."""
+    rng = random.Random(7)
+    for index in range(count):
+        table = "\n".join(",".join(f"{rng.uniform(0, 1e5):.2f}" for _ in range(8)) for _ in range(840))
+        claims = (f"It sold {rng.uniform(0, 1e5):.2f} units, about {rng.randrange(99)}%." for _ in range(10))
+        yield call(index, [user(table)], " ".join(claims))
+
+
 def conversation(rows: list[Record], turns: int) -> Iterator[Record]:
     """Every call repeats the turns before it, as a chat log does."""
     messages: list[Record] = []
