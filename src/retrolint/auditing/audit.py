@@ -115,8 +115,9 @@ class Audit:
         """The exchanges with a finding that is not dismissed, most severe and riskiest first."""
         standing = self.flags.filter(pl.col("review").ne_missing("dismissed"))
         worst = standing.group_by("run", "position").agg(pl.col("severity").max())
-        flagged = self.exchanges.join(worst, on=["run", "position"], maintain_order="left")
-        return flagged.sort("severity", "risk", descending=True, nulls_last=True, maintain_order=True)
+        flagged = self.exchanges.select("run", "position", "risk").with_row_index().join(worst, on=["run", "position"])
+        order = flagged.sort("severity", "risk", "index", descending=[True, True, False], nulls_last=True)
+        return self.exchanges[order["index"]].with_columns(order["severity"])
 
     @cached_property
     def values(self) -> dict[str, Values]:
@@ -226,18 +227,20 @@ class Audit:
             where += f" AND {_SIGHTING} NOT IN (SELECT {_SIGHTING} FROM {placed} WHERE run_id IN $baseline)"
             parameters["baseline"] = [run.run_id for run in self.baseline]
         tables = placed if self.baseline or set(columns) & set(_PLACE_COLUMNS) else "flags"
-        order = "ORDER BY position, coalesce(start, 0), rule, key" if "start" in columns else ""
+        within = ["coalesce(start, 0)", "rule", "key"] if "start" in columns else []
         selected = ", ".join(f'"{name}"' for name in columns)
-        sql = f"SELECT run_id, position, {selected} FROM {tables} WHERE run_id IN $runs AND {where} {order}"
+        sql = f"SELECT run_id, position, {selected} FROM {tables} WHERE run_id IN $runs AND {where}"
         review: Any = pl.lit(None, pl.String)
         if self.reviews:
             review = pl.col("key").replace_strict(self.reviews, default=None, return_dtype=pl.String)
-        return self._query(sql, **parameters).with_columns(pl.col("severity").cast(_SEVERITY), review=review)
+        return self._query(sql, *within, **parameters).with_columns(pl.col("severity").cast(_SEVERITY), review=review)
 
-    def _query(self, sql: str, **parameters: object) -> pl.DataFrame:
+    def _query(self, sql: str, *then_by: str, **parameters: object) -> pl.DataFrame:
         """Rows by run and position, with the run's name in place of its id."""
         names = {run.run_id: run.name for run in self.runs}
+        # DuckDB sorts within its memory limit, where Polars would copy the whole frame twice.
+        order = ", ".join(["list_position($runs, run_id)", "position NULLS FIRST", *then_by])
         with self.opened():
-            rows = self.workspace.store.query(sql, runs=list(names), **parameters)
+            rows = self.workspace.store.query(f"{sql} ORDER BY {order}", runs=list(names), **parameters)
         run = pl.col("run_id").replace_strict(names, return_dtype=pl.Enum(names.values()))
-        return rows.select(run.alias("run"), pl.exclude("run_id")).sort("run", "position", maintain_order=True)
+        return rows.select(run.alias("run"), pl.exclude("run_id"))
