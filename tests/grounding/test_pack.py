@@ -121,6 +121,8 @@ def test_a_corpus_may_be_a_table(audit, cli, write_log):
         ("book-6.txt", "Brunel\r\n".encode("utf-16")),
         ("corpus.csv", "Scope;Text\r\n\r\nbook-6;Brunel, the engineer\r\n".encode("utf-8-sig")),
         ("corpus.tsv", "scope\ttext\r\nbook-6\tBrunel\r\n".encode("utf-16")),
+        ("book-6.csv", b'text\nBrunel; an engineer\n"Telford, too"\n'),
+        ("book-6.jsonl", b'{"text": "Brunel", "links": [{"id": 1}]}'),
         ("corpus.json", b'[{"scope": "book-6", "text": "Brunel"}]'),
         ("corpus.jsonl", b'{"scope": "book-6", "text": "Brunel"}\n'),
         ("book-6.jsonl", b'{"text": "Brunel"}\n{"text": null}\n'),
@@ -129,6 +131,13 @@ def test_a_corpus_may_be_a_table(audit, cli, write_log):
 def test_a_corpus_is_read_as_people_save_it(audit, name, content):
     Path(name).write_bytes(content)
     assert "1 in book-6" in details(audit([record("It was Brunel.")], "--corpus", name)["exchanges"][0])
+
+
+def test_a_table_without_rows_adds_nothing_to_a_corpus(audit):
+    Path("books").mkdir()
+    Path("books/book-6.txt").write_text("Brunel")
+    Path("books/drafts.csv").write_text("scope,text\n")
+    assert "1 in book-6" in details(audit([record("It was Brunel.")], "--corpus", "books")["exchanges"][0])
 
 
 def test_without_a_corpus_the_other_contexts_are_searched(audit):

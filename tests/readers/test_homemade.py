@@ -310,3 +310,10 @@ def test_a_sheet_that_was_imported_into_sqlite(export):
 def test_blank_rows_of_a_sheet_that_was_saved_as_parquet(export):
     pl.DataFrame({"id": ["a", "", None, "b"], "answer": ["Six.", "", None, "Noon."]}).write_parquet("rows")
     assert [record["id"] for record in export("rows")] == ["a", "b"]
+
+
+def test_commas_in_a_quoted_cell_do_not_make_its_row_the_header(export):
+    Path("rows.csv").write_text('asked,replied\nWhen?,"At six, or seven, or so."\n')
+    assert [record["answer"] for record in export("rows.csv", "--map", "answer=replied")] == [
+        "At six, or seven, or so."
+    ]

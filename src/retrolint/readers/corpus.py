@@ -1,17 +1,19 @@
 """The whole body of text that contexts were drawn from, by scope."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from retrolint.model.errors import RetrolintError
 from retrolint.readers.failures import MALFORMED, UnreadableError, as_failure, cause_of, line_of
-from retrolint.readers.mapping import Mapping
-from retrolint.readers.opening import open_file
-from retrolint.readers.sources.files import decoded, read_whole
-from retrolint.readers.values import as_text
+from retrolint.readers.sources import lines
+from retrolint.readers.sources.databases import parquet
+from retrolint.readers.sources.documents import load_json
+from retrolint.readers.sources.files import decoded, read_utf8, read_whole
+from retrolint.readers.sources.spreadsheets import delimited
+from retrolint.readers.values import as_list, as_text
 
 _TEXT = {".txt", ".md", ".markdown", ".rst", ".text", ""}
-_TABLES = {".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".json", ".xlsx"}
+_TABLES = {".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".json"}
 
 
 def load_corpus(path: str | Path) -> dict[str, str]:
@@ -47,12 +49,22 @@ def _read(file: Path) -> list[tuple[str | None, str]]:
 
 def _rows(file: Path) -> Iterator[tuple[str | None, str]]:
     columns: dict[str, object] = {}
-    for table in open_file(file, Mapping()).tables:
-        for line, row in table.entries():
-            if not isinstance(row, dict):
-                raise UnreadableError(str(as_failure(row)), line)
-            cells = {name.strip().lower(): cell for name, cell in row.items()}
-            columns |= cells
-            yield as_text(cells.get("scope")), as_text(cells.get("text")) or ""
-    if "text" not in columns:
-        raise UnreadableError(f"a table needs a `text` column. It has: {', '.join(columns) or 'no rows'}.")
+    for line, row in _entries(file):
+        if not isinstance(row, dict):
+            raise UnreadableError(str(as_failure(row)), line)
+        cells = {name.strip().lower(): cell for name, cell in row.items()}
+        columns |= cells
+        yield as_text(cells.get("scope")), as_text(cells.get("text")) or ""
+    if columns and "text" not in columns:
+        raise UnreadableError(f"a table needs a `text` column. It has: {', '.join(columns)}.")
+
+
+def _entries(file: Path) -> Iterable[lines.Entry]:
+    match file.suffix.lower():
+        case ".parquet":
+            return parquet(file).entries()
+        case ".csv" | ".tsv":
+            return delimited(read_whole(file), column="text").entries()
+        case ".json" if not lines.is_json_lines(file):
+            return [(None, row) for row in as_list(load_json(read_utf8(file)))]
+    return lines.entries(file)

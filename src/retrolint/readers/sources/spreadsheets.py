@@ -58,11 +58,12 @@ def _lower_words(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
 
 
-def delimited(data: bytes) -> Table:
+def delimited(data: bytes, column: str | None = None) -> Table:
+    """`column` is a name that the header is known to have."""
     text, notes = decoded(data)
     lines = io.StringIO(text, newline="")
     top = list(islice(lines, _LINES_ABOVE_A_HEADER))
-    start, delimiter = _find_header(top)
+    start, delimiter = _find_header(top, column)
     csv.field_size_limit(limits.RECORD_BYTES)
 
     def grid(**dialect: Any) -> Iterator[tuple[int, list[str] | Exception]]:
@@ -93,14 +94,15 @@ def delimited(data: bytes) -> Table:
     return Table(lambda: entries, "csv", cells=True, decimal_comma=comma, notes=notes, length=len(entries))
 
 
-def _find_header(lines: list[str]) -> tuple[int, str]:
+def _find_header(lines: list[str], column: str | None) -> tuple[int, str]:
     """The header's line, counted from 0, and its delimiter."""
     candidates = []
     for number, line in enumerate(lines):
         line, delimiter = line[:5000], ","
         with suppress(csv.Error):
             delimiter = csv.Sniffer().sniff(re.sub(r'"[^"]*"', "x", line), _DELIMITERS).delimiter
-        candidates.append((_likeness([cell.strip('" \r\n') for cell in line.split(delimiter)]), -number, delimiter))
+        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+        candidates.append(((column in [cell.lower() for cell in cells], _likeness(cells)), -number, delimiter))
     _, number, delimiter = max(candidates, default=(0, 0, ","))
     return -number, delimiter
 
