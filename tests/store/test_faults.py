@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import duckdb
+import psutil
 import pytest
 from records import rag
 
@@ -73,6 +74,32 @@ def test_ctrl_c_stops_the_command_and_its_workers(cli, small, large):
     assert (command.returncode, errors) == (130, "Interrupted.\n")
     wait_until(lambda: not processes_of(command))
     assert sizes(cli) == {"small": 1}
+
+
+ENDLESS = "SELECT sum(hash(i)) AS position FROM range(1000000000000) AS numbers(i)"
+
+
+@pytest.mark.parametrize("in_a_rule", [False, True])
+def test_ctrl_c_stops_a_query(small, in_a_rule):
+    Path("mine").mkdir()
+    Path("mine/endless.toml").write_text(f'kind = "sql"\nsummary = "Never ends."\n[settings]\nquery = "{ENDLESS}"')
+    command = start("audit", "small", "--rules", "mine") if in_a_rule else start("sql", ENDLESS)
+    wait_until(lambda: psutil.Process(command.pid).cpu_times().user > 4)  # which start-up alone never takes
+    os.killpg(command.pid, signal.SIGINT)
+    try:
+        _, errors = command.communicate(timeout=30)
+    finally:
+        command.kill()
+    assert (command.returncode, errors) == (130, "Interrupted.\n")
+
+
+def test_ctrl_c_stops_a_wait_for_standard_input():
+    with start("audit", "-", stdin=subprocess.PIPE) as command:
+        command.stdin.write("\n" * 1_000_000)  # more than a pipe holds, so the command is reading once this returns
+        command.stdin.flush()
+        wait_until(lambda: psutil.Process(command.pid).status() == psutil.STATUS_SLEEPING)
+        os.killpg(command.pid, signal.SIGINT)
+        assert (command.wait(timeout=30), command.stderr.read()) == (130, "Interrupted.\n")
 
 
 def test_a_full_disk_gives_a_message_and_loses_nothing(cli, small, large):

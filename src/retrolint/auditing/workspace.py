@@ -1,6 +1,8 @@
 """A store together with the settings and reader options of one command."""
 
 import logging
+import signal
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -24,6 +26,10 @@ from retrolint.store.runs import Run, find_runs, list_runs, save_run
 Source = str | Path
 _PROBLEMS_SHOWN = 20
 _log = logging.getLogger(__name__)
+
+# Importing Polars makes a blocked read or write outlast Ctrl-C. This restores what Python does by default.
+if sys.platform != "win32":
+    signal.siginterrupt(signal.SIGINT, True)
 
 
 @dataclass

@@ -86,7 +86,7 @@ class Application(click.Group):
             _discard_output()
             log.error("%s: %s", error.filename or "Cannot write the output", error.strerror or error)
         except (KeyboardInterrupt, RuntimeError) as error:
-            # DuckDB and Polars raise their own errors when Ctrl-C reaches them.
+            # A library may wrap Ctrl-C in an error of its own.
             if not isinstance(error, KeyboardInterrupt) and not isinstance(error.__cause__, KeyboardInterrupt):
                 raise
             log.warning("Interrupted.")

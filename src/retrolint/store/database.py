@@ -1,7 +1,8 @@
 """Queries and transactions on the store."""
 
-import threading
+import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import polars as pl
 from retrolint.model.errors import RetrolintError
 from retrolint.store import files
 
+_POLL_SECONDS = 0.1
 _STORAGE_FAULTS = (
     duckdb.IOException,
     duckdb.FatalException,
@@ -43,6 +45,27 @@ def _readable(result: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
     return result.select(f"* REPLACE ({casts})") if names else result
 
 
+def _select(connection: duckdb.DuckDBPyConnection, sql: str) -> pl.DataFrame:
+    try:
+        if [statement.type for statement in connection.extract_statements(sql)] != [duckdb.StatementType.SELECT]:
+            raise QueryError("Give a single query that only reads, such as a SELECT.")
+        # Running it to the end here raises DuckDB's own errors; Polars would blur those of a stream.
+        return pl.DataFrame(_readable(connection.sql(sql).materialize()))
+    except (duckdb.Error, pl.exceptions.PolarsError) as error:
+        raise QueryError(str(error)) from error
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """DuckDB turns Ctrl-C into errors of its own, which would pass for a fault of the store or of a rule."""
+    try:
+        yield
+    except (RuntimeError, duckdb.Error, pl.exceptions.PolarsError) as error:
+        if str(error) != "Query interrupted" and "failed: KeyboardInterrupt" not in str(error):
+            raise
+        raise KeyboardInterrupt from error
+
+
 class Store:
     """DuckDB admits one process at a time, so the file is held only within `opened`, or for a single call."""
 
@@ -56,13 +79,15 @@ class Store:
         """May be nested. A store that does not exist reads as empty, and is made only on request."""
         if self._connection or not self.path:
             assert self._connection
-            yield self._connection
-            return
-        if create and not self.path.exists():
-            files.create(self.path)
-        try:
-            with files.connect(self.path if self.path.exists() else None) as self._connection:
+            with _interruptible():
                 yield self._connection
+            return
+        try:
+            with _interruptible():
+                if create and not self.path.exists():
+                    files.create(self.path)
+                with files.connect(self.path if self.path.exists() else None) as self._connection:
+                    yield self._connection
         except duckdb.Error as error:
             if not isinstance(error, _STORAGE_FAULTS) and "read-only mode" not in str(error):
                 raise
@@ -105,23 +130,19 @@ class Store:
 
     def user_query(self, sql: str, seconds: float | None = None) -> pl.DataFrame:
         """Runs SQL that a user wrote. It can read the store, and nothing else."""
-        with self.opened() as connection:
-            timer = threading.Timer(seconds or threading.TIMEOUT_MAX, connection.interrupt)
+        with self.opened() as connection, ThreadPoolExecutor(1) as thread:
             connection.execute("BEGIN TRANSACTION READ ONLY")
-            timer.start()
+            # In this thread, DuckDB would answer Ctrl-C by waiting for the running part of the query to end.
+            running, started = thread.submit(_select, connection, sql), time.monotonic()
             try:
-                if [statement.type for statement in connection.extract_statements(sql)] != [
-                    duckdb.StatementType.SELECT
-                ]:
-                    raise QueryError("Give a single query that only reads, such as a SELECT.")
-                # Running it to the end here raises DuckDB's own errors; Polars would blur those of a stream.
-                return pl.DataFrame(_readable(connection.sql(sql).materialize()))
-            except duckdb.InterruptException as error:
-                raise QueryError(f"The query was stopped after {seconds} s.") from error
-            except (duckdb.Error, pl.exceptions.PolarsError) as error:
-                raise QueryError(str(error)) from error
+                while not wait([running], _POLL_SECONDS).done:  # on Windows, Ctrl-C cannot end a wait
+                    if seconds and time.monotonic() - started > seconds:
+                        raise QueryError(f"The query was stopped after {seconds} s.")
+                return running.result()
             finally:
-                timer.cancel()
+                while not running.done():
+                    connection.interrupt()
+                    wait([running], _POLL_SECONDS)
                 connection.rollback()
 
     @contextmanager
