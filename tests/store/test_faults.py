@@ -130,7 +130,7 @@ def test_a_folder_that_cannot_be_written_gives_a_message(cli, write_log):
 def test_a_read_only_store_can_be_read_and_refuses_writes(cli, small, write_log, monkeypatch):
     monkeypatch.setattr(os, "access", lambda *_: False)  # permissions do not bind root, which CI may be
     assert "It is old." in cli("export", "small").out
-    assert "read-only" in cli("ingest", write_log([rag("q", "New.", "New.")]), status=2).err
+    assert "is read-only. Make it writable" in cli("ingest", write_log([rag("q", "New.", "New.")]), status=2).err
 
 
 def test_a_closed_pipe_ends_quietly(large):

@@ -89,7 +89,10 @@ class Store:
                 with files.connect(self.path if self.path.exists() else None) as self._connection:
                     yield self._connection
         except duckdb.Error as error:
-            if not isinstance(error, _STORAGE_FAULTS) and "read-only mode" not in str(error):
+            if "read-only mode" in str(error):
+                advice = "Make it writable, or copy it elsewhere and use --db."
+                raise RetrolintError(f"The store at {self.path} is read-only. {advice}") from error
+            if not isinstance(error, _STORAGE_FAULTS):
                 raise
             raise RetrolintError(
                 f"The store at {self.path} failed: {error}\n"
