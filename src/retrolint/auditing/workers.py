@@ -36,6 +36,9 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
             self._pool = None

@@ -88,6 +88,7 @@ class Workspace:
     def _check(self, runs: list[Run], rules: Rules, workers: Workers) -> None:
         for run in runs:
             check_exchanges(self.store, run, rules, workers, self.progress)
+        workers.stop()  # the second pass needs their memory more
         for run in runs:
             self.failures[run.run_id] = check_across_exchanges(self.store, run, self.ruleset)
 
