@@ -64,7 +64,8 @@ class Workspace:
         wanted = list(dict.fromkeys(str(source) for group in groups for source in group))
         with ExitStack() as cleanup:
             with Workers(self.jobs) as workers:
-                workers.expect(sum(path.stat().st_size for path in map(Path, wanted) if path.is_file()))
+                if self.store.path and not self.store.path.exists():  # so every log will have to be read
+                    workers.expect(sum(path.stat().st_size for path in map(Path, wanted) if path.is_file()))
                 rules = Rules.of(self.ruleset) if check else None
                 # Before the store is opened: standard input may come from another command that holds it.
                 readings = {s: sources.read_path(s, self.options, name, cleanup) for s in wanted if sources.is_path(s)}
