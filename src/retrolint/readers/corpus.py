@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from retrolint.model.errors import RetrolintError
+from retrolint.readers.base import Problem
 from retrolint.readers.failures import MALFORMED, UnreadableError, as_failure, cause_of, line_of
 from retrolint.readers.sources import lines
 from retrolint.readers.sources.databases import parquet
@@ -43,8 +44,7 @@ def _read(file: Path) -> list[tuple[str | None, str]]:
     try:
         return list(_rows(file)) if file.suffix.lower() in _TABLES else [(None, decoded(read_whole(file))[0])]
     except (OSError, *MALFORMED) as error:
-        line = f":{number}" if (number := line_of(error)) else ""
-        raise RetrolintError(f"--corpus: {file}{line}: {cause_of(error)}") from error
+        raise RetrolintError(f"--corpus: {Problem(str(file), line_of(error), cause_of(error))}") from error
 
 
 def _rows(file: Path) -> Iterator[tuple[str | None, str]]:

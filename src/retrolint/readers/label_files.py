@@ -7,6 +7,7 @@ from pathlib import Path
 
 from retrolint.model.errors import RetrolintError
 from retrolint.model.exchange import Exchange
+from retrolint.readers.base import Problem
 from retrolint.readers.failures import MALFORMED, NotUnderstoodError, UnreadableError, as_failure, cause_of, line_of
 from retrolint.readers.homemade.columns import columns_of
 from retrolint.readers.homemade.guess import guess_fields
@@ -55,8 +56,7 @@ def load_labels(path: str) -> Labels:
     except OSError as error:
         raise RetrolintError(f"--labels: cannot read {path}: {error.strerror}.") from error
     except MALFORMED as error:
-        line = f":{number}" if (number := line_of(error)) else ""
-        raise RetrolintError(f"--labels: {path}{line}: {cause_of(error)}") from error
+        raise RetrolintError(f"--labels: {Problem(path, line_of(error), cause_of(error))}") from error
 
 
 @lru_cache(maxsize=2)

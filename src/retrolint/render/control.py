@@ -1,5 +1,7 @@
 """Payload text made fit to show: control characters are pictured instead of acting."""
 
+from retrolint.checks.quoting import shortened
+
 # One character for one, so that spans stay where they are. Line feeds and tabs stay.
 _PICTURES = {code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"} | {0x7F: 0x2421}
 _REORDERING = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]
@@ -12,4 +14,4 @@ def visible(text: str) -> str:
 
 def one_line(text: str, most: int) -> str:
     """At most `most` characters of it, with a mark where it was cut."""
-    return visible(" ".join(text[:most].split())) + "…" * (len(text) > most)
+    return visible(shortened(text, most))

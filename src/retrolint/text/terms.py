@@ -64,7 +64,7 @@ class Terms:
                 for one, other in (british, american), (american, british):
                     if stem.find(one, 3) >= max(len(stem) - 5, 3) and one != b"e":
                         found.append(b" " + stem[:3] + stem[3:].replace(one, other))
-        return self._prefix(stem), tuple(found)
+        return self.prefix[stem], tuple(found)
 
 
 @cache
